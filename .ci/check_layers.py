@@ -1,0 +1,41 @@
+"""Check that each header includes only from its own layer and those before it."""
+
+import re
+import sys
+from pathlib import Path
+
+LAYERS = [
+    "config.hpp",
+    "detail/compat/",
+    "core/",
+    "detail/backend/",
+    "metrics/",
+    "detail/pairs/",
+    "detail/dispatch/",
+    "precompiled/",
+    "distance.hpp",
+    "metrikos.hpp",
+]
+
+
+def layer_of(header: str) -> int:
+    for number, prefix in enumerate(LAYERS):
+        if header.startswith(prefix):
+            return number
+    sys.exit(f"{header} belongs to no layer: add its folder to {__file__}")
+
+
+def main() -> int:
+    root = Path(__file__).resolve().parent.parent / "include" / "metrikos"
+    faults = 0
+    for path in sorted(root.rglob("*.hpp")):
+        header = path.relative_to(root).as_posix()
+        for included in re.findall(r"#include <metrikos/(.*)>", path.read_text()):
+            if layer_of(included) > layer_of(header):
+                print(f"{header} includes {included}, from a later layer")
+                faults += 1
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,90 @@
+// A tour of Metrikos on seeded points, or on those of a file: tour [FILE]
+#include <algorithm>
+#include <cstdio>
+#include <exception>
+#include <limits>
+#include <numeric>
+#include <random>
+
+#include <Kokkos_Core.hpp>
+
+#include <metrikos/metrikos.hpp>
+
+#include "read_points.hpp"
+
+namespace {
+
+using Matrix = Kokkos::View<double**, Kokkos::LayoutRight>;
+
+PointList seeded_points() {
+  PointList points{16, std::vector<double>(std::size_t{16} * 4096)};
+  std::mt19937 random(2027);
+  for (double& value : points.values) value = double(random()) / double(std::mt19937::max());
+  return points;
+}
+
+Matrix to_device(const PointList& list) {
+  Matrix points("points", list.rows(), list.columns);
+  const auto host = Kokkos::create_mirror_view(points);
+  std::copy(list.values.begin(), list.values.end(), host.data());
+  Kokkos::deep_copy(points, host);
+  return points;
+}
+
+/// The best of a few calls, in milliseconds.
+template <class Call>
+double milliseconds(const metrikos::Context<>& context, const Call& call) {
+  double best = std::numeric_limits<double>::infinity();
+  for (int repeat = 0; repeat < 3; ++repeat) {
+    const Kokkos::Timer timer;
+    call();
+    context.space().fence();
+    best = std::min(best, 1e3 * timer.seconds());
+  }
+  return best;
+}
+
+void show_distances(const metrikos::Context<>& context, const Matrix& points) {
+  // Only as many rows as keep the result small.
+  const std::size_t n = points.extent(0);
+  const std::size_t rows = std::clamp<std::size_t>((1 << 24) / n, 1, n);
+  const auto first = Kokkos::subview(points, Kokkos::make_pair(std::size_t{0}, rows), Kokkos::ALL);
+  const Matrix distances("distances", rows, n);
+
+  std::printf("\nDistances from the first %zu points to all %zu\n", rows, n);
+  std::printf("%-14s %14s %14s %12s %10s %14s\n", "metric", "point 0 to 1", "mean", "nearest to 0",
+              "ms", "pairs/s");
+  const auto show = [&](const char* name, const auto& metric) {
+    const double time =
+        milliseconds(context, [&] { metrikos::cdist(context, first, points, distances, metric); });
+
+    const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), distances);
+    const double* const all = host.data();
+    const double mean = std::accumulate(all, all + host.size(), 0.0) / double(host.size());
+    std::printf("%-14s %14.9g %14.9g %12td %10.3f %14.3g\n", name, host(0, 1), mean,
+                std::min_element(all + 1, all + n) - all, time, 1e3 * double(host.size()) / time);
+  };
+  show("Euclidean", metrikos::Euclidean{});
+  show("Manhattan", metrikos::Manhattan{});
+  show("Chebyshev", metrikos::Chebyshev{});
+  show("Minkowski{3}", metrikos::Minkowski{3});
+  show("Hamming", metrikos::Hamming{});
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  if (argc > 2) throw std::runtime_error("usage: tour [FILE]");
+  const Matrix points = to_device(argc == 2 ? read_points(argv[1]) : seeded_points());
+  const metrikos::Context context(Kokkos::DefaultExecutionSpace{});
+
+  std::printf("Metrikos %d.%d.%d on %s, concurrency %d\n", METRIKOS_VERSION_MAJOR,
+              METRIKOS_VERSION_MINOR, METRIKOS_VERSION_PATCH, context.space().name(),
+              int(context.space().concurrency()));
+  std::printf("%zu points of %zu coordinates, in double\n", points.extent(0), points.extent(1));
+  show_distances(context, points);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "tour: %s\n", error.what());
+  return 1;
+}

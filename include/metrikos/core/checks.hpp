@@ -1,0 +1,86 @@
+// Argument checks. They read only the shapes and addresses of Views, never their values.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <sstream>
+#include <string>
+
+#include <metrikos/core/descriptors.hpp>
+#include <metrikos/detail/compat/kokkos.hpp>
+
+namespace metrikos::detail {
+
+inline constexpr int max_rank = 4;
+
+/// The memory that a View argument covers, and the name by which messages call it.
+struct Argument {
+  const char* name;
+  std::uintptr_t address;
+  Index element_bytes;
+  int rank;
+  std::array<Index, max_rank> extents;
+  std::array<Index, max_rank> strides;
+};
+
+template <class View>
+Argument argument(const char* name, const View& view) {
+  Argument result{name,
+                  reinterpret_cast<std::uintptr_t>(view.data()),
+                  sizeof(typename View::value_type),
+                  rank_of<View>,
+                  {},
+                  {}};
+  if constexpr (rank_of<View> != 0) {
+    for (int axis = 0; axis < result.rank; ++axis) {
+      result.extents[axis] = Index(view.extent(axis));
+      result.strides[axis] = Index(view.stride(axis));
+    }
+  }
+  return result;
+}
+
+/// Whether `View` is a Kokkos::View, and of rank `Rank`.
+template <class View, int Rank>
+constexpr bool is_view_of_rank() {
+  if constexpr (Kokkos::is_view<View>::value) {
+    return rank_of<View> == Rank;
+  } else {
+    return false;
+  }
+}
+
+template <class Space, class... Views>
+inline constexpr bool can_access_all = (can_access<Space, typename Views::memory_space> && ...);
+
+/// Throws std::invalid_argument, with messages that begin "metrikos::<function>: ".
+class Checks {
+ public:
+  explicit Checks(const char* function) : function_(function) {}
+
+  /// The parts of the message are only formatted on failure.
+  template <class... Parts>
+  void require(bool condition, const Parts&... parts) const {
+    if (!condition) {
+      std::ostringstream message;
+      (message << ... << parts);
+      fail(message.str());
+    }
+  }
+
+  /// A View with elements has memory.
+  void input(const Argument& view) const;
+
+  /// Likewise, and no two of its indices name one element.
+  void output(const Argument& view) const;
+
+  /// The two share no byte. Interleaved Views, such as two columns of a matrix, pass.
+  void disjoint(const Argument& output, const Argument& other) const;
+
+ private:
+  [[noreturn]] void fail(const std::string& message) const;
+
+  const char* function_;
+};
+
+}  // namespace metrikos::detail

@@ -1,0 +1,67 @@
+// Views reduced to a pointer, extents and strides, so that no kernel is templated on a layout.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include <metrikos/detail/compat/kokkos.hpp>
+
+namespace metrikos::detail {
+
+using Index = std::int64_t;
+
+template <class T>
+struct Vector {
+  T* data;
+  Index size;
+  Index stride;
+
+  METRIKOS_INLINE T& operator[](Index i) const { return data[i * stride]; }
+};
+
+template <class T>
+struct Matrix {
+  T* data;
+  Index rows;
+  Index columns;
+  Index row_stride;
+  Index column_stride;
+
+  METRIKOS_INLINE T& operator()(Index i, Index j) const {
+    return data[i * row_stride + j * column_stride];
+  }
+
+  METRIKOS_INLINE Vector<T> row(Index i) const {
+    return {data + i * row_stride, columns, column_stride};
+  }
+
+  METRIKOS_INLINE Matrix transposed() const {
+    return {data, columns, rows, column_stride, row_stride};
+  }
+
+  /// Whether a walk along a row stays closer in memory than a walk down a column.
+  METRIKOS_INLINE bool is_row_major() const {
+    return rows == 1 || (columns > 1 && column_stride <= row_stride);
+  }
+};
+
+template <class View>
+using element_t = typename View::non_const_value_type;
+
+template <class T, class View>
+Vector<T> vector_of(const View& view) {
+  return {view.data(), Index(view.extent(0)), Index(view.stride(0))};
+}
+
+template <class T, class View>
+Matrix<T> matrix_of(const View& view) {
+  return {view.data(), Index(view.extent(0)), Index(view.extent(1)), Index(view.stride(0)),
+          Index(view.stride(1))};
+}
+
+template <class Integer>
+METRIKOS_INLINE constexpr Integer ceil_div(Integer a, Integer b) {
+  return (a + b - 1) / b;
+}
+
+}  // namespace metrikos::detail

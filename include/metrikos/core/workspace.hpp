@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <metrikos/detail/compat/kokkos.hpp>
+
+namespace metrikos::detail {
+
+/// Numbered buffers that only grow, used by the kernels queued on one instance.
+template <class Space>
+class Workspace {
+ public:
+  explicit Workspace(const Space& space) : space_(space) {}
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  ~Workspace() { release(); }
+
+  const Space& space() const { return space_; }
+
+  void* buffer(std::size_t number, std::size_t bytes, const char* label) {
+    if (number >= buffers_.size()) buffers_.resize(number + 1);
+    Buffer& held = buffers_[number];
+    if (held.size() < bytes) {
+      if (held.size() > 0) wait_for_users();
+      held = Buffer();  // Free first: the two need not fit together.
+      held = allocate_uninitialized<Buffer>(space_, label, bytes);
+    }
+    return held.data();
+  }
+
+  std::size_t bytes() const {
+    std::size_t total = 0;
+    for (const Buffer& held : buffers_) total += held.size();
+    return total;
+  }
+
+  void release() {
+    if (bytes() > 0) wait_for_users();
+    buffers_.clear();
+  }
+
+ private:
+  using Buffer = Kokkos::View<char*, typename Space::memory_space>;
+
+  void wait_for_users() const { fence(space_, "Metrikos::Context::release"); }
+
+  Space space_;
+  std::vector<Buffer> buffers_;
+};
+
+}  // namespace metrikos::detail

@@ -1,0 +1,116 @@
+// IEEE formats, and the few operations on them that need a particular instruction.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include <metrikos/detail/compat/kokkos.hpp>
+
+namespace metrikos::detail {
+
+/// std::numeric_limits as constants, which device code may read.
+template <class T>
+struct Float {
+  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+
+  static constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
+  static constexpr int bias = std::numeric_limits<T>::max_exponent - 1;
+  static constexpr T epsilon = std::numeric_limits<T>::epsilon();
+  static constexpr T min_normal = std::numeric_limits<T>::min();
+  static constexpr T max = std::numeric_limits<T>::max();
+  static constexpr T infinity = std::numeric_limits<T>::infinity();
+  static constexpr T nan = std::numeric_limits<T>::quiet_NaN();
+};
+
+template <class To, class From>
+METRIKOS_INLINE To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+template <class T>
+METRIKOS_INLINE auto bits_of(T value) {
+  return bit_cast<typename Float<T>::Bits>(value);
+}
+
+/// a * b + c, rounded the same way wherever it is inlined: fused exactly if the hardware can fuse.
+template <class T>
+METRIKOS_INLINE T multiply_add(T a, T b, T c) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(FP_FAST_FMA) || \
+    defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+  return std::fma(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
+/// The larger of two numbers with clear sign bits, or NaN if either is.
+template <class T>
+METRIKOS_INLINE T max_magnitude(T a, T b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<T, float>) {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+  }
+#endif
+  if constexpr (sizeof(T) == 4) {  // As integers, magnitudes keep their order and NaN comes last.
+    return bit_cast<T>(bits_of(a) < bits_of(b) ? bits_of(b) : bits_of(a));
+  } else {
+#ifdef __CUDA_ARCH__
+    return a < b || std::isnan(b) ? b : a;
+#else  // Most vector units lack a 64-bit integer maximum. Any bits or-ed with a NaN's are a NaN.
+    return bit_cast<T>(bits_of(a < b ? b : a) | (std::isnan(b) ? ~std::uint64_t{0} : 0));
+#endif
+  }
+}
+
+/// The leading 32 bits. They order non-negative numbers, roughly, and put NaN last.
+template <class T>
+METRIKOS_INLINE std::uint32_t high_word(T value) {
+  return std::uint32_t(bits_of(value) >> (8 * sizeof(T) - 32));
+}
+
+/// The least number with that high word.
+template <class T>
+METRIKOS_INLINE T from_high_word(std::uint32_t word) {
+  return bit_cast<T>(typename Float<T>::Bits(word) << (8 * sizeof(T) - 32));
+}
+
+/// The square root of 0, of NaN, or of a finite number above min_normal / ε. Leaving out the other
+/// cases spares a GPU a branch for each root.
+template <class T>
+METRIKOS_INLINE T sqrt_in_range(T x) {
+#ifdef __CUDA_ARCH__
+  T inverse;  // Of the root, to half of T's digits or more.
+  if constexpr (std::is_same_v<T, float>) {
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(fmaxf(x, Float<T>::min_normal)));
+  } else {
+    const T positive = from_high_word<T>(max(high_word(x), high_word(Float<T>::min_normal)));
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(positive));
+    const T error = std::fma(-x * inverse, inverse, 1.0);
+    inverse = std::fma(std::fma(error, 0.375, 0.5), error * inverse, inverse);
+  }
+  const T root = x * inverse;
+  return std::fma(std::fma(-root, root, x), inverse / 2, root);
+#else
+  return std::sqrt(x);
+#endif
+}
+
+/// `value` held within [low, high]. NaN gives one of the two.
+template <class T>
+METRIKOS_INLINE T clamp(T value, T low, T high) {
+#ifdef __CUDA_ARCH__
+  return std::fmin(std::fmax(value, low), high);
+#else
+  value = value > low ? value : low;
+  return value < high ? value : high;
+#endif
+}
+
+}  // namespace metrikos::detail

@@ -1,0 +1,117 @@
+// Real powers without branches or library calls, so that they vectorise.
+#pragma once
+
+#include <cmath>
+#include <type_traits>
+
+#include <metrikos/detail/backend/floating.hpp>
+
+namespace metrikos::detail {
+
+inline constexpr double ln_2 = 0.693147180559945309417;
+inline constexpr double sqrt_half = 0.707106781186547524401;
+
+/// The terms of atanh(s) / s from number `Term` on, times 2 / ln 2, given s².
+template <int Term, int Terms, class T>
+METRIKOS_INLINE T log2_series(T square) {
+  constexpr T coefficient = T(2 / (ln_2 * (2 * Term + 1)));
+  if constexpr (Term + 1 == Terms) {
+    return coefficient;
+  } else {
+    return multiply_add(log2_series<Term + 1, Terms>(square), square, coefficient);
+  }
+}
+
+template <int Term>
+inline constexpr double exp2_coefficient = exp2_coefficient<Term - 1>* ln_2 / Term;
+template <>
+inline constexpr double exp2_coefficient<0> = 1;
+
+/// The terms of 2^x from number `Term` on, over x^Term.
+template <int Term, int Terms, class T>
+METRIKOS_INLINE T exp2_series(T x) {
+  constexpr T coefficient = T(exp2_coefficient<Term>);
+  if constexpr (Term + 1 == Terms) {
+    return coefficient;
+  } else {
+    return multiply_add(exp2_series<Term + 1, Terms>(x), x, coefficient);
+  }
+}
+
+/// For x in [√½, √2], to about ε.
+template <class T>
+METRIKOS_INLINE T log2_near_one(T x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) {
+    asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+  }
+#endif
+  const T s = (x - 1) / (x + 1);
+  return s * log2_series < 0, sizeof(T) == 4 ? 4 : 10 > (s * s);
+}
+
+/// For x in [-½, ½], to about ε. Never negative, whatever x.
+template <class T>
+METRIKOS_INLINE T exp2_near_zero(T x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) {
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+  }
+#endif
+  return exp2_series < 0, sizeof(T) == 4 ? 7 : 13 > (x);
+}
+
+/// The function x^(numerator / denominator), for x ≥ 0.
+///
+/// exp2(p * log2(x)) loses a digit for each ten binades between x and 1. Here p multiplies x's
+/// binary exponent exactly, so the relative error is a few ε times max(p, 1) at every scale.
+template <class T>
+class Power {
+ public:
+  /// Larger arguments give NaN.
+  static constexpr T max_argument = Float<T>::max * Float<T>::epsilon / 2;
+
+  METRIKOS_INLINE Power(double numerator, double denominator) {
+    const double quotient = numerator / denominator;
+    const double residual = std::fma(-quotient, denominator, numerator) / denominator;
+    whole_ = T(quotient);
+    leading_ = bit_cast<T>(bits_of(whole_) >> exponent_width << exponent_width);
+    trailing_ = T((quotient - leading_) + residual);
+  }
+
+  /// A result near or past the end of the normal range comes out as 0, or not finite.
+  METRIKOS_INLINE T operator()(T x) const {
+    // x = 2^exponent * mantissa. Scaling up first makes subnormal numbers normal.
+    const T scaled = x * (1 / Float<T>::epsilon);
+    const Bits one = bits_of(T(1));
+    const Bits biased = (bits_of(scaled) + (one - bits_of(T(sqrt_half)))) >> fraction_bits;
+    const T mantissa = bit_cast<T>(bits_of(scaled) + one - (biased << fraction_bits));
+    const T exponent = bit_cast<T>(bits_of(rounder) + biased) - (rounder + bias + fraction_bits);
+
+    // The result is 2^(integer + fraction). `rounded` holds the biased integer in its low bits.
+    const T small = multiply_add(whole_, log2_near_one(mantissa), trailing_ * exponent);
+    const T rounded = clamp<T>(multiply_add(leading_, exponent, small) + (rounder + bias), rounder,
+                               rounder + 2 * bias + 1);
+    const T fraction = multiply_add(leading_, exponent, (rounder + bias) - rounded) + small;
+    const T scale = bit_cast<T>(bits_of(rounded) << fraction_bits);
+
+    const T nan_unless_finite = scaled * 0;
+    const T result = multiply_add(exp2_near_zero(fraction), scale, nan_unless_finite);
+    return x == 0 ? x : result;
+  }
+
+ private:
+  using Bits = typename Float<T>::Bits;
+  static constexpr int fraction_bits = Float<T>::fraction_bits;
+  static constexpr int bias = Float<T>::bias;
+  static constexpr int exponent_width = 8 * int(sizeof(T)) - fraction_bits;
+  static constexpr T rounder = T(1.5) / Float<T>::epsilon;  // Its last place is worth 1.
+
+  T whole_;
+  T leading_;  // Short enough that its product with any exponent is exact.
+  T trailing_;
+};
+
+}  // namespace metrikos::detail

@@ -1,0 +1,49 @@
+// What the threads of a team do together: vote, and fill their scratch memory.
+#pragma once
+
+#include <type_traits>
+
+#include <metrikos/detail/compat/kokkos.hpp>
+
+namespace metrikos::detail {
+
+// A GPU team with more than a warp is a whole thread block, as long as its vector length is 1.
+
+/// Whether `condition` holds for any of the team's `Size` threads. All of them must ask.
+template <int Size, class Team>
+METRIKOS_INLINE bool team_any([[maybe_unused]] const Team& team, bool condition) {
+  if constexpr (Size == 1) {
+    return condition;
+  } else {
+#ifdef __CUDA_ARCH__
+    return __syncthreads_or(condition) != 0;
+#else
+    int votes = int(condition);
+    team.team_reduce(Kokkos::Sum<int>(votes));
+    return votes != 0;
+#endif
+  }
+}
+
+/// Starts a copy from global memory to level-0 scratch; it need not pass through a register.
+template <class T>
+METRIKOS_INLINE void start_copy(T* scratch, const T* global) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
+               :
+               : "r"(unsigned(__cvta_generic_to_shared(scratch))), "l"(global), "n"(sizeof(T)));
+#else
+  *scratch = *global;
+#endif
+}
+
+/// A barrier after which the whole team sees the copies that any of its threads started.
+template <int Size, class Team>
+METRIKOS_INLINE void finish_copies([[maybe_unused]] const Team& team) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+  if constexpr (Size > 1) team.team_barrier();
+}
+
+}  // namespace metrikos::detail

@@ -1,0 +1,34 @@
+// What differs between compilers: loop hints, inlining, and flags that break IEEE arithmetic.
+#pragma once
+
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
+    (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error \
+    "Metrikos needs IEEE arithmetic: compile this file without -ffast-math, -Ofast or their parts"
+#endif
+
+#define METRIKOS_PRAGMA(text) _Pragma(#text)
+
+// METRIKOS_UNROLL            a short loop over registers
+// METRIKOS_VECTORIZE         independent iterations: SIMD lanes on the host, registers on a GPU
+// METRIKOS_DEVICE_UNROLL(n)  for GPUs alone: unroll n times, or fully without n
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define METRIKOS_UNROLL METRIKOS_PRAGMA(unroll)
+#define METRIKOS_VECTORIZE METRIKOS_PRAGMA(unroll)
+#define METRIKOS_DEVICE_UNROLL(...) METRIKOS_PRAGMA(unroll __VA_ARGS__)
+#else
+#define METRIKOS_DEVICE_UNROLL(...)
+#if defined(__NVCC__)  // Its front end rejects most of the host compilers' loop pragmas.
+#define METRIKOS_UNROLL
+#define METRIKOS_VECTORIZE
+#elif defined(__clang__)
+#define METRIKOS_UNROLL METRIKOS_PRAGMA(unroll)
+#define METRIKOS_VECTORIZE
+#else  // GCC unrolls short loops before its vectoriser sees them, unless told not to.
+#define METRIKOS_UNROLL METRIKOS_PRAGMA(GCC unroll 32)
+#define METRIKOS_VECTORIZE METRIKOS_PRAGMA(GCC ivdep) METRIKOS_PRAGMA(GCC unroll 1)
+#endif
+#endif
+
+// Kokkos' KOKKOS_FORCEINLINE_FUNCTION forces nothing on most hosts, and a call stops vectorisation.
+#define METRIKOS_INLINE KOKKOS_FUNCTION __attribute__((always_inline)) inline

@@ -1,0 +1,48 @@
+// Picks the pairs engine's tile from the back end, the types and the shape.
+#pragma once
+
+#include <metrikos/core/call.hpp>
+#include <metrikos/detail/dispatch/tuning.hpp>
+#include <metrikos/detail/pairs/engine.hpp>
+
+namespace metrikos::detail {
+
+template <class Tile, class Space>
+bool fills_the_gpu(const Space& space, Index n, Index m) {
+  const double tiles = double(ceil_div<Index>(n, Tile::Rows::points)) *
+                       double(ceil_div<Index>(m, Tile::Columns::points));
+  const double fill = double(n) * double(m) / (tiles * Tile::Rows::points * Tile::Columns::points);
+  return fill >= tuning::least_fill &&
+         tiles * Tile::team_size >= tuning::least_occupancy * space.concurrency();
+}
+
+template <class Space, class T, class Formula, class Consumer>
+void run_pairs(const Call<Space>& call, const Matrix<const T>& x, const Matrix<const T>& y,
+               const Formula& formula, const Consumer& consumer) {
+  const auto run = [&](auto tile, const char* step) {
+    for_all_pairs<decltype(tile)>(call.label(step), call.space(), x, y, formula, consumer);
+  };
+  constexpr std::size_t state_bytes =
+      sizeof(typename decltype(sweep_of<tuning::SmallHostTile>(x, y, formula))::State);
+
+  if constexpr (is_host_space<Space>) {
+    using Tile = std::conditional_t<state_bytes <= 2 * sizeof(T), tuning::HostTile<T>,
+                                    tuning::SmallHostTile>;
+    run(Tile{}, "host_tiles");
+  } else if constexpr (is_periodic<Formula>) {
+    run(tuning::PeriodicGpuTile{}, "periodic_tiles");
+  } else {
+    if constexpr (state_bytes <= 8 && !has_long_step<Formula>) {
+      constexpr int columns = state_bytes <= 4 && sizeof(T) == 4 ? 8 : 4;
+      using Shallow = tuning::ShallowGpuTile<T, columns>;
+      using Deep = tuning::DeepGpuTile<T, columns>;
+      if (x.columns <= Shallow::depth && fills_the_gpu<Shallow>(call.space(), x.rows, y.rows)) {
+        return run(Shallow{}, "shallow_tiles");
+      }
+      if (fills_the_gpu<Deep>(call.space(), x.rows, y.rows)) return run(Deep{}, "deep_tiles");
+    }
+    run(tuning::SmallGpuTile<T>{}, "small_tiles");
+  }
+}
+
+}  // namespace metrikos::detail

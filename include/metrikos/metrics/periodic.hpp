@@ -1,0 +1,34 @@
+#pragma once
+
+#include <metrikos/metrics/box.hpp>
+#include <metrikos/metrics/formula.hpp>
+
+namespace metrikos {
+
+/// `metric`, measured on the shortest periodic image of the gap between two points.
+template <class Metric>
+struct Periodic {
+  Metric metric;
+  Box box;
+};
+
+template <class Metric>
+Periodic(Metric, Box) -> Periodic<Metric>;
+
+namespace detail {
+
+/// `formula` sees each component of the lattice's gap as the pair (g, 0).
+template <class Formula, class Lattice>
+struct PeriodicFormula {
+  Formula formula;
+  Lattice lattice;
+  bool exchanged = false;  // The points arrive in the opposite order, so g changes sign.
+};
+
+template <class Formula, class Lattice>
+inline constexpr bool is_periodic<PeriodicFormula<Formula, Lattice>> = true;
+template <class Formula, class Lattice>
+inline constexpr bool is_symmetric<PeriodicFormula<Formula, Lattice>> = is_symmetric<Formula>;
+
+}  // namespace detail
+}  // namespace metrikos

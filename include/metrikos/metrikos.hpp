@@ -1,0 +1,4 @@
+// All of Metrikos.
+#pragma once
+
+#include <metrikos/distance.hpp>

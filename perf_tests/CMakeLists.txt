@@ -1,0 +1,7 @@
+add_executable(metrikos_benchmark main.cpp cases.cpp machine.cpp distance.cpp)
+target_link_libraries(metrikos_benchmark PRIVATE Metrikos::metrikos benchmark::benchmark)
+target_include_directories(metrikos_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/unit_tests)
+
+if(Metrikos_ENABLE_TESTS)
+  add_test(NAME benchmark.smoke COMMAND metrikos_benchmark ${CMAKE_CURRENT_SOURCE_DIR}/cases/smoke.csv)
+endif()

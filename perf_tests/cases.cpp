@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <sstream>
+#include <stdexcept>
+
+#include "cases.hpp"
+
+namespace {
+
+using Row = std::map<std::string, std::string>;
+
+std::vector<std::string> split_fields(const std::string& line) {
+  const char* const padding = " \t\r\"\xEF\xBB\xBF";  // The last three are a byte-order mark.
+  std::vector<std::string> fields;
+  std::istringstream stream(line);
+  for (std::string field; std::getline(stream, field, ',');) {
+    field.erase(0, field.find_first_not_of(padding));
+    field.erase(field.find_last_not_of(padding) + 1);
+    fields.push_back(field);
+  }
+  while (!fields.empty() && fields.back().empty()) fields.pop_back();
+  return fields;
+}
+
+template <class Number>
+std::optional<Number> number_in(Row& row, const std::string& column) {
+  if (row[column].empty()) return std::nullopt;
+  std::istringstream stream(row[column]);
+  Number value{};
+  if (!(stream >> value) || !stream.eof() || value < 0) {
+    throw std::runtime_error(column + " is \"" + row[column] + "\", not a plain number from 0 up");
+  }
+  return value;
+}
+
+/// An empty field gives the first of `choices`.
+std::string choice_in(Row& row, const std::string& column,
+                      const std::vector<std::string>& choices) {
+  if (row[column].empty()) return choices.front();
+  if (std::count(choices.begin(), choices.end(), row[column]) == 0) {
+    std::string known;
+    for (const std::string& choice : choices) known += ' ' + choice;
+    throw std::runtime_error(column + " is \"" + row[column] + "\", not one of" + known);
+  }
+  return row[column];
+}
+
+Case case_of(Row row) {
+  for (const std::string column : {"op", "variant", "dtype", "n", "m", "d", "k"}) {
+    if (row[column].empty()) {
+      throw std::runtime_error("no value for " + column +
+                               "; the file must begin with op,variant,dtype,n,m,d,k");
+    }
+  }
+  const auto size = [&](const char* column) { return *number_in<std::int64_t>(row, column); };
+  return {row["op"],
+          row["variant"],
+          row["dtype"],
+          size("n"),
+          size("m"),
+          size("d"),
+          size("k"),
+          choice_in(row, "layout", {"right", "left"}),
+          choice_in(row, "data", {"normal", "binary"}),
+          number_in<double>(row, "peer_ms"),
+          number_in<double>(row, "target_ms")};
+}
+
+}  // namespace
+
+std::string Case::name() const {
+  std::ostringstream text;
+  text << op << '/' << variant << '/' << dtype << '/' << n << '/' << m << '/' << d << '/' << k;
+  if (layout != "right") text << '/' << layout;
+  if (data != "normal") text << '/' << data;
+  return text.str();
+}
+
+std::vector<Case> read_cases(const std::string& path) {
+  std::ifstream file(path);
+  if (!file) throw std::runtime_error(path + ": " + std::strerror(errno));
+
+  std::vector<std::string> header;
+  std::vector<Case> cases;
+  int number = 0;
+  for (std::string line; std::getline(file, line);) {
+    ++number;
+    const std::vector<std::string> fields = split_fields(line);
+    if (fields.empty() || fields[0].rfind('#', 0) == 0) continue;
+    if (header.empty()) {
+      header = fields;
+      continue;
+    }
+    try {
+      Row row;
+      for (std::size_t i = 0; i < std::min(fields.size(), header.size()); ++i) {
+        row[header[i]] = fields[i];
+      }
+      cases.push_back(case_of(row));
+      if (fields.size() > header.size()) throw std::runtime_error("more fields than the header");
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(path + ", line " + std::to_string(number) + ": " + error.what());
+    }
+  }
+  if (cases.empty()) throw std::runtime_error(path + ": no cases below a header line");
+  return cases;
+}

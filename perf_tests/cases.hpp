@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// A row of a cases file; docs/performance.md describes the columns.
+struct Case {
+  std::string op;
+  std::string variant;
+  std::string dtype;
+  std::int64_t n = 0;
+  std::int64_t m = 0;
+  std::int64_t d = 0;
+  std::int64_t k = 0;
+  std::string layout;
+  std::string data;
+  std::optional<double> peer_ms;
+  std::optional<double> target_ms;
+
+  std::string name() const;
+};
+
+/// Throws std::runtime_error, naming the line, at a row that it cannot read.
+std::vector<Case> read_cases(const std::string& path);

@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include <metrikos/detail/backend/floating.hpp>
+#include <metrikos/detail/backend/packet.hpp>
+
+#include "machine.hpp"
+
+namespace {
+
+using metrikos::detail::range_policy;
+constexpr bool on_host = metrikos::detail::is_host_space<Space>;
+
+// What one iteration moves: a GPU thread's widest access, or a page on the host.
+struct alignas(16) Piece {
+  std::uint32_t words[on_host ? 1024 : 4];
+};
+
+constexpr int streams = 4;
+
+struct Write {
+  Piece* pieces;
+  std::int64_t stream_length;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    for (int stream = 0; stream < streams; ++stream) {
+      for (std::uint32_t& word : pieces[i + stream * stream_length].words)
+        word = std::uint32_t(i) | 1U;
+    }
+  }
+};
+
+struct Read {
+  Piece* pieces;
+  std::int64_t stream_length;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    std::uint32_t all = 0;
+    for (std::size_t word = 0; word < sizeof(Piece) / 4; ++word) {
+      for (int stream = 0; stream < streams; ++stream) {
+        all |= pieces[i + stream * stream_length].words[word];
+      }
+    }
+    if (all == 0) pieces[i].words[0] = 1;  // Never, but the loads have to stay.
+  }
+};
+
+// Equally many additions and multiply-adds, since some CPUs have separate units for the two.
+template <class T>
+struct Arithmetic {
+  static constexpr int lanes = on_host ? metrikos::detail::host_vector_bytes / int(sizeof(T)) : 1;
+  static constexpr int sums = 6;
+  static constexpr int products = 8;
+  static constexpr int rounds = 2048;
+  static constexpr double operations = 1.0 * (sums + products) * lanes * rounds;
+  T* sink;
+  T factor;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    T chains[sums + products][lanes];
+    METRIKOS_UNROLL
+    for (int chain = 0; chain < sums + products; ++chain) {
+      METRIKOS_VECTORIZE
+      for (int lane = 0; lane < lanes; ++lane) chains[chain][lane] = T(int(i) + chain + lane);
+    }
+    const T step = factor;
+    METRIKOS_DEVICE_UNROLL(32)
+    for (int round = 0; round < rounds; ++round) {
+      METRIKOS_UNROLL
+      for (int chain = 0; chain < sums + products; ++chain) {
+        METRIKOS_VECTORIZE
+        for (int lane = 0; lane < lanes; ++lane) {
+          T& value = chains[chain][lane];
+          value = chain < sums ? value + step : metrikos::detail::multiply_add(value, step, step);
+        }
+      }
+    }
+    T total = 0;
+    for (const auto& chain : chains) {
+      for (const T value : chain) total += value;
+    }
+    if (total < 0) *sink = total;  // Never, but the arithmetic has to stay.
+  }
+};
+
+struct Nothing {
+  KOKKOS_FUNCTION void operator()(std::int64_t /*i*/) const {}
+};
+
+template <class Kernel>
+double seconds_for(std::int64_t iterations, const Kernel& kernel) {
+  const Space space;
+  return seconds_per_call(
+      [&] { Kokkos::parallel_for("limit", range_policy(space, iterations), kernel); });
+}
+
+template <class T>
+double operations_per_second() {
+  const Kokkos::View<T> sink("sink");
+  const std::int64_t iterations = std::int64_t{Space().concurrency()} * (on_host ? 256 : 4);
+  return double(iterations) * Arithmetic<T>::operations /
+         seconds_for(iterations, Arithmetic<T>{sink.data(), T(0.5)});
+}
+
+}  // namespace
+
+double seconds_per_call(const std::function<void()>& call) {
+  const auto batch = [&](int calls) {
+    const Kokkos::Timer timer;
+    for (int i = 0; i < calls; ++i) call();
+    Space().fence();
+    return timer.seconds() / calls;
+  };
+  batch(1);
+  const int calls = int(std::clamp(0.01 / batch(1), 1.0, 1000.0));
+  std::array<double, 7> times{};
+  for (double& time : times) time = batch(calls);
+  std::sort(times.begin(), times.end());
+  return times[times.size() / 2];
+}
+
+Machine Machine::measure() {
+  constexpr std::int64_t bytes = std::int64_t{1} << 30;
+  constexpr std::int64_t count = bytes / sizeof(Piece) / streams;
+  const Kokkos::View<Piece*> pieces(Kokkos::view_alloc(Kokkos::WithoutInitializing, "pieces"),
+                                    count * streams);
+
+  Machine machine;
+  machine.per_second.bytes_written = bytes / seconds_for(count, Write{pieces.data(), count});
+  machine.per_second.bytes_read = bytes / seconds_for(count, Read{pieces.data(), count});
+  machine.per_second.float_operations = operations_per_second<float>();
+  machine.per_second.double_operations = operations_per_second<double>();
+  machine.launch_seconds = seconds_for(2, Nothing{});
+  return machine;
+}
+
+double Machine::least_seconds(const Work& work) const {
+  return std::max(
+      {work.bytes_read / per_second.bytes_read + work.bytes_written / per_second.bytes_written,
+       work.float_operations / per_second.float_operations,
+       work.double_operations / per_second.double_operations, launch_seconds});
+}

@@ -1,0 +1,114 @@
+"""Time other libraries on the rows of a cases file, as the benchmark times Metrikos.
+
+usage: peers.py {host,gpu} CASES.csv > TIMES.csv
+
+The host's peers are SciPy, scikit-learn and Faiss; the GPU's are PyTorch and JAX.
+"""
+
+import csv
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+Case = dict[str, str]
+Peers = Iterator[tuple[str, Callable[[], Any]]]
+
+
+def milliseconds(call: Callable[[], Any], wait: Callable[[Any], Any]) -> float:
+    def batch(count: int) -> float:
+        start = time.perf_counter()
+        for _ in range(count):
+            result = call()
+        wait(result)
+        return 1e3 * (time.perf_counter() - start) / count
+
+    batch(1)
+    once = batch(1)
+    if once > 200:
+        return once
+    return statistics.median(batch(max(1, min(1000, int(10 / once)))) for _ in range(7))
+
+
+def exponent_of(variant: str) -> float | None:
+    if variant.startswith("minkowski"):
+        return float(variant.removeprefix("minkowski"))
+    return {"hamming": 0, "manhattan": 1, "euclidean": 2, "chebyshev": float("inf")}.get(variant)
+
+
+def draw(case: Case, *extents: str) -> Any:
+    import numpy as np
+
+    dtype = {"f32": np.float32, "f64": np.float64}[case["dtype"]]
+    values = np.random.default_rng().standard_normal([int(case[e]) for e in extents], dtype)
+    return (values > 0).astype(dtype) if case["variant"] == "hamming" else values
+
+
+def host_cdist(case: Case) -> Peers:
+    import faiss
+    import numpy as np
+    from scipy.spatial import distance
+    from sklearn.metrics import pairwise_distances
+
+    p = exponent_of(case["variant"])
+    if p is None:
+        return
+    x, y = draw(case, "n", "d"), draw(case, "m", "d")
+    out = np.empty((len(x), len(y)))
+    name = {0: "hamming", 1: "cityblock", 2: "euclidean", np.inf: "chebyshev"}.get(p)
+    options = {} if name else {"p": p}
+    yield "scipy", lambda: distance.cdist(x, y, name or "minkowski", out=out, **options)
+    if p == 2:
+        yield "scikit-learn", lambda: pairwise_distances(x, y)
+    if p > 0 and case["dtype"] == "f32":
+        kinds = {1: faiss.METRIC_L1, 2: faiss.METRIC_L2, np.inf: faiss.METRIC_Linf}
+        kind = kinds.get(p, faiss.METRIC_Lp)
+        yield "faiss-no-root", lambda: faiss.pairwise_distances(x, y, kind, p)
+
+
+def jitted(function: Callable[..., Any], *tensors: Any) -> Callable[[], Any]:
+    import jax
+
+    jax.config.update("jax_enable_x64", True)
+    compiled, arrays = jax.jit(function), [jax.numpy.from_dlpack(t) for t in tensors]
+    return lambda: compiled(*arrays)
+
+
+def gpu_cdist(case: Case) -> Peers:
+    import torch
+
+    p = exponent_of(case["variant"])
+    if p is None:
+        return
+    x, y = (torch.from_numpy(draw(case, rows, "d")).cuda() for rows in "nm")
+    yield "torch", lambda: torch.cdist(x, y, p)
+    if p in (1, 2) and int(case["d"]) <= 16:  # Longer rows take JAX minutes to compile.
+        yield "jax", jitted(lambda a, b: (abs(a[:, None] - b) ** int(p)).sum(2) ** (1 / p), x, y)
+
+
+def wait_for_gpu(result: Any) -> None:
+    import jax
+    import torch
+
+    jax.block_until_ready(result)
+    torch.cuda.synchronize()
+
+
+def main(machine: str, path: str) -> None:
+    operations = {"host": {"cdist": host_cdist}, "gpu": {"cdist": gpu_cdist}}[machine]
+    wait = wait_for_gpu if machine == "gpu" else lambda result: None
+    columns = ["op", "variant", "dtype", "n", "m", "d", "k"]
+    print(*columns, "peer", "ms", sep=",")
+    with open(path, encoding="utf-8-sig") as file:
+        for case in csv.DictReader(file):
+            if case["op"] in operations and case["dtype"] in ("f32", "f64"):
+                for peer, call in operations[case["op"]](case):
+                    time_ms = f"{milliseconds(call, wait):.4g}"
+                    print(*(case[c] for c in columns), peer, time_ms, sep=",", flush=True)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    main(*sys.argv[1:])

@@ -1,0 +1,164 @@
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <metrikos/core/checks.hpp>
+#include <metrikos/metrics/box.hpp>
+
+namespace metrikos {
+namespace {
+
+using detail::dot;
+using detail::TriclinicLattice;
+using detail::Triple;
+
+// Beyond these, products of lengths leave double's range, or the lattice its precision.
+constexpr double shortest_edge = 1e-50;
+constexpr double longest_edge = 1e50;
+constexpr double largest_aspect_ratio = 1e12;
+constexpr double flattest_cell = 1e-6;
+
+Triple add_multiple(const Triple& a, double times, const Triple& b) {
+  return {a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2]};
+}
+
+Triple scaled(const Triple& a, double factor) { return add_multiple({0, 0, 0}, factor, a); }
+
+Triple cross(const Triple& a, const Triple& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+double length(const Triple& a) { return std::hypot(a[0], std::hypot(a[1], a[2])); }
+
+// A lattice vector in two parts, so that reducing the basis adds no rounding error to speak of.
+struct Edge {
+  Triple coarse;
+  Triple fine;
+
+  Triple whole() const { return add_multiple(coarse, 1, fine); }
+  double square() const { return dot(whole(), whole()); }
+
+  Edge plus(double times, const Edge& other) const {
+    return {add_multiple(coarse, times, other.coarse), add_multiple(fine, times, other.fine)};
+  }
+};
+
+Edge split(const Triple& edge, double grid) {
+  Triple coarse;
+  for (int k = 0; k < 3; ++k) coarse[k] = std::rint(edge[k] / grid) * grid;
+  return {coarse, add_multiple(edge, -1, coarse)};
+}
+
+// The reciprocal vectors of up to three independent edges, within the space that those span.
+std::array<Triple, 3> dual_basis(const std::vector<Edge>& edges) {
+  std::array<Triple, 3> dual{};
+  if (edges.size() == 1) dual[0] = scaled(edges[0].whole(), 1 / edges[0].square());
+  if (edges.size() < 2) return dual;
+
+  const Triple a = edges[0].whole();
+  const Triple b = edges[1].whole();
+  const Triple normal = cross(a, b);
+  const Triple c = edges.size() == 3 ? edges[2].whole() : scaled(normal, 1 / length(normal));
+  const double volume = dot(normal, c);
+  dual[0] = scaled(cross(b, c), 1 / volume);
+  dual[1] = scaled(cross(c, a), 1 / volume);
+  if (edges.size() == 3) dual[2] = scaled(normal, 1 / volume);
+  return dual;
+}
+
+// `edge` less the closest vector of the lattice of `shorter`, a reduced basis of one or two edges.
+Edge shortest_translate(const Edge& edge, const std::vector<Edge>& shorter) {
+  const std::array<Triple, 3> dual = dual_basis(shorter);
+  Edge rounded = edge;
+  for (std::size_t i = 0; i < shorter.size(); ++i) {
+    rounded = rounded.plus(-std::rint(dot(dual[i], edge.whole())), shorter[i]);
+  }
+  Edge best = rounded;
+  for (const double first : {-1, 0, 1}) {
+    for (const double last : {-1, 0, 1}) {
+      const Edge tried = rounded.plus(first, shorter.front()).plus(last, shorter.back());
+      // Comparing through the difference keeps a short step from a long edge visible.
+      const Triple step = tried.plus(-1, best).whole();
+      if (2 * dot(step, best.whole()) + dot(step, step) < 0) best = tried;
+    }
+  }
+  return best;
+}
+
+// The greedy reduction, which is Minkowski's in up to three dimensions.
+std::vector<Edge> reduced(std::vector<Edge> edges) {
+  while (edges.size() > 1) {
+    std::sort(edges.begin(), edges.end(),
+              [](const Edge& a, const Edge& b) { return a.square() < b.square(); });
+    const Edge longest = edges.back();
+    edges.pop_back();
+    edges = reduced(edges);
+    const double to_beat = edges.back().square();
+    edges.push_back(shortest_translate(longest, edges));
+    if (edges.back().square() >= to_beat) break;
+  }
+  return edges;
+}
+
+std::vector<Edge> checked_edges(const std::array<Triple, 3>& vectors) {
+  const detail::Checks checks("Box::triclinic");
+  const double longest = std::max({length(vectors[0]), length(vectors[1]), length(vectors[2])});
+
+  std::vector<Edge> edges;
+  for (int i = 0; i < 3; ++i) {
+    const double size = length(vectors[i]);
+    if (size == 0) continue;
+    checks.require(shortest_edge <= size && size <= longest_edge, "edge ", "abc"[i], " has length ",
+                   size, ", but must be zero or between ", shortest_edge, " and ", longest_edge);
+    if (std::isfinite(longest)) {
+      checks.require(longest <= largest_aspect_ratio * size, "edge ", "abc"[i], " is over ",
+                     largest_aspect_ratio, " times shorter than another; a zero edge is open");
+      edges.push_back(split(vectors[i], std::ldexp(1.0, std::ilogb(longest) - 25)));
+    }
+  }
+
+  const std::array<Triple, 3> dual = dual_basis(edges);
+  for (std::size_t i = 0; i < edges.size(); ++i) {
+    const double height_over_length = 1 / (length(dual[i]) * length(edges[i].whole()));
+    checks.require(height_over_length >= flattest_cell,
+                   "the box is too skewed for a true minimum image: an edge is within ",
+                   flattest_cell, " radians of the line or plane of the others");
+  }
+  return edges;
+}
+
+}  // namespace
+
+Box::Lattice Box::rectangular_lattice(const std::array<double, 3>& lengths) {
+  detail::RectangularLattice lattice{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double length = lengths[axis];
+    detail::Checks("Box").require(length == 0 || (length > 0 && std::isnormal(length / 2)),
+                                  "length ", axis, " is ", length,
+                                  ", but must be positive and finite, or 0 for an open axis");
+    lattice.half_lengths[axis] = length == 0 ? detail::Float<double>::infinity : length / 2;
+  }
+  return lattice;
+}
+
+Box::Lattice Box::triclinic_lattice(const std::array<Triple, 3>& edges) {
+  const std::vector<Edge> basis = reduced(checked_edges(edges));
+  const std::array<Triple, 3> dual = dual_basis(basis);
+
+  TriclinicLattice lattice{};
+  for (std::size_t axis = 0; axis < basis.size(); ++axis) {
+    lattice.coarse[axis] = basis[axis].coarse;
+    lattice.fine[axis] = basis[axis].fine;
+    lattice.dual[axis] = dual[axis];
+  }
+  for (int step = 0; step < TriclinicLattice::steps; ++step) {
+    Edge sum{};
+    for (std::size_t axis = 0; axis < basis.size(); ++axis) {
+      sum = sum.plus(TriclinicLattice::digit(step, int(axis)), basis[axis]);
+    }
+    lattice.half_square_of[step] = sum.square() / 2;
+  }
+  return lattice;
+}
+
+}  // namespace metrikos

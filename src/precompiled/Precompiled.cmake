@@ -1,0 +1,36 @@
+# The one list of kernels that the library holds, for Kokkos' default execution space. Any other
+# combination compiles in the file that uses it.
+
+# Compiles the signatures that follow `name` in a file of their own, and declares them for
+# <metrikos/precompiled/FAMILY.hpp>. In each, @T@ stands for float and for double.
+function(metrikos_precompile family name)
+  set(instantiations "")
+  foreach(T float double)
+    foreach(signature IN LISTS ARGN)
+      string(CONFIGURE "template ${signature};\n" line @ONLY)
+      string(APPEND instantiations "${line}")
+    endforeach()
+  endforeach()
+  configure_file(precompiled/instantiations.cpp.in precompiled/${family}_${name}.cpp @ONLY)
+  target_sources(metrikos PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/precompiled/${family}_${name}.cpp)
+
+  string(REPLACE "template " "extern template " declarations "${instantiations}")
+  set(${family}_declarations "${${family}_declarations}${declarations}" PARENT_SCOPE)
+endfunction()
+
+macro(metrikos_precompile_pairs name)
+  set(signatures "")
+  foreach(formula ${ARGN})
+    list(APPEND signatures "void run_pairs(const Call<Kokkos::DefaultExecutionSpace>&,\
+ const Matrix<const @T@>&, const Matrix<const @T@>&, const ${formula}&, const Store<@T@>&)")
+  endforeach()
+  metrikos_precompile(pairs ${name} ${signatures})
+endmacro()
+
+metrikos_precompile_pairs(euclidean "IntegerPowerSum<2, 2>" "IntegerPowerSum<2, 1>")
+metrikos_precompile_pairs(minkowski "IntegerPowerSum<3, 3>" "RealPowerSum<@T@>")
+metrikos_precompile_pairs(rootless "IntegerPowerSum<1, 1>" Chebyshev Hamming)
+metrikos_precompile_pairs(periodic "PeriodicFormula<IntegerPowerSum<2, 2>, RectangularLattice>"
+                          "PeriodicFormula<IntegerPowerSum<2, 2>, TriclinicLattice>")
+
+configure_file(precompiled/pairs.hpp.in ${PROJECT_BINARY_DIR}/include/metrikos/precompiled/pairs.hpp @ONLY)

@@ -1,0 +1,38 @@
+include(GoogleTest)
+
+add_library(metrikos_test_main OBJECT support/main.cpp)
+target_link_libraries(metrikos_test_main PUBLIC Metrikos::metrikos GTest::gtest)
+target_include_directories(metrikos_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+
+# One program per family. Four threads let OpenMP run the GPU's strategies.
+function(metrikos_add_test_family family)
+  list(TRANSFORM ARGN PREPEND ${family}/)
+  add_executable(${family}_tests ${ARGN})
+  target_link_libraries(${family}_tests PRIVATE metrikos_test_main)
+  # Cases are listed when the tests run: a GPU's program may not start where it is built.
+  gtest_discover_tests(${family}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES ENVIRONMENT OMP_NUM_THREADS=4)
+endfunction()
+
+metrikos_add_test_family(core adaptors.cpp checks.cpp read_points.cpp)
+metrikos_add_test_family(distance accuracy.cpp composition.cpp interface.cpp periodic.cpp
+                         strategies.cpp weighted.cpp)
+
+foreach(threads 1 2 7)
+  add_test(NAME distance.threads_${threads} COMMAND distance_tests --gtest_filter=*AnyThreadCount)
+  set_tests_properties(distance.threads_${threads} PROPERTIES ENVIRONMENT OMP_NUM_THREADS=${threads})
+endforeach()
+
+function(metrikos_add_misuse_test name flag message)
+  add_library(misuse_${name} OBJECT EXCLUDE_FROM_ALL misuse/misuse.cpp)
+  target_link_libraries(misuse_${name} PRIVATE Metrikos::metrikos)
+  target_compile_options(misuse_${name} PRIVATE ${flag})
+  set_target_properties(misuse_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME misuse.${name} COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target misuse_${name})
+  set_tests_properties(misuse.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${message}" RESOURCE_LOCK build)
+endfunction()
+
+metrikos_add_misuse_test(rank -DMISUSE_RANK "must be Views of rank 2")
+metrikos_add_misuse_test(const -DMISUSE_CONST "must not be a View of const")
+metrikos_add_misuse_test(metric -DMISUSE_METRIC "a metric needs the const members")
+metrikos_add_misuse_test(fast_math -ffast-math "needs IEEE arithmetic")

@@ -1,0 +1,121 @@
+// Compares a way of computing distances with the reference.
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <limits>
+
+#include <gtest/gtest.h>
+
+#include <metrikos/distance.hpp>
+
+#include "support/reference_distances.hpp"
+#include "support/spaces.hpp"
+#include "support/table.hpp"
+
+inline constexpr double nan_value = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+
+struct Bound {
+  double factor = 1;  // Of the promised relative error.
+  double absolute = 0;
+};
+
+inline Bound bound_for_power(double p) { return {4 / std::min(p, 1.0)}; }
+
+/// Whether `actual` is the rounding of a value within `error` of `expected`.
+template <class T>
+bool is_within(T actual, long double expected, long double error) {
+  if (std::isnan(expected)) return std::isnan(actual);
+  if (expected > std::numeric_limits<T>::max()) return actual >= std::numeric_limits<T>::max();
+  const long double rounding = expected == 0 ? 0 : std::numeric_limits<T>::denorm_min();
+  return std::fabs(actual - expected) <= error + rounding;
+}
+
+/// A way to fill a matrix of distances, and the checks that every way must pass.
+template <class Space, class T>
+class Distances {
+ public:
+  using View = typename DeviceTable<Space, T>::View;
+  using Fill = std::function<void(const View& x, const View& y, const View& out)>;
+
+  Distances(Fill fill, reference::Distance definition, Bound bound)
+      : fill_(std::move(fill)), definition_(std::move(definition)), bound_(bound) {}
+
+  Table<T> between(const Table<T>& x, const Table<T>& y, Layout inputs = Layout::right,
+                   Layout output = Layout::right) const {
+    const DeviceTable<Space, T> out(x.rows, y.rows, output);
+    fill_(DeviceTable<Space, T>(x, inputs).view(), DeviceTable<Space, T>(y, inputs).view(),
+          out.view());
+    return out.download();
+  }
+
+  testing::AssertionResult match(const Table<T>& x, const Table<T>& y,
+                                 Layout inputs = Layout::right,
+                                 Layout output = Layout::right) const {
+    const Table<T> actual = between(x, y, inputs, output);
+    const double relative = bound_.factor * reference::distance_tolerance<T>(x.columns);
+    for (std::int64_t i = 0; i < x.rows; ++i) {
+      for (std::int64_t j = 0; j < y.rows; ++j) {
+        const long double expected = definition_(x.row(i), y.row(j));
+        if (!is_within(actual(i, j), expected, relative * std::fabs(expected) + bound_.absolute)) {
+          return testing::AssertionFailure()
+                 << "with d = " << x.columns << ", (" << i << ", " << j << ") is " << actual(i, j)
+                 << " instead of " << expected;
+        }
+      }
+    }
+    return testing::AssertionSuccess();
+  }
+
+  /// Also repeats the points until the call takes full tiles of the widest kind. Every tile adds
+  /// in the same order, so the bits must not change.
+  testing::AssertionResult match_at_any_size(const Table<T>& x, const Table<T>& y,
+                                             Layout inputs = Layout::right,
+                                             Layout output = Layout::right) const {
+    if (auto alone = match(x, y, inputs, output); !alone) return alone;
+    const auto repeated = [](const Table<T>& points, std::int64_t rows) {
+      return table_from<T>(rows, points.columns,
+                           [&](auto i, auto k) { return points(i % points.rows, k); });
+    };
+    const std::int64_t n = metrikos::detail::is_host_space<Space> ? 131 : 1301;
+    const Table<T> small = between(x, y);
+    const Table<T> large = between(repeated(x, n), repeated(y, n + 6), inputs, output);
+    for (std::int64_t i = 0; i < large.rows; ++i) {
+      for (std::int64_t j = 0; j < large.columns; ++j) {
+        const T alone = small(i % x.rows, j % y.rows);
+        if (large(i, j) != alone && !(std::isnan(large(i, j)) && std::isnan(alone))) {
+          return testing::AssertionFailure() << "in a large call, (" << i << ", " << j << ") is "
+                                             << large(i, j) << " instead of " << alone;
+        }
+      }
+    }
+    return testing::AssertionSuccess();
+  }
+
+  T of(const std::vector<double>& u, const std::vector<double>& v) const {
+    EXPECT_TRUE(match_at_any_size(table_of<T>({u, v}), table_of<T>({v, u})));
+    return between(table_of<T>({u}), table_of<T>({v}))(0, 0);
+  }
+
+ private:
+  Fill fill_;
+  reference::Distance definition_;
+  Bound bound_;
+};
+
+/// Distances through metrikos::cdist.
+template <class On, class Metric>
+Distances<typename On::Space, typename On::T> cdist_with(const Metric& metric,
+                                                         const reference::Distance& definition,
+                                                         Bound bound = {}) {
+  const auto fill = [=](const auto& x, const auto& y, const auto& out) {
+    metrikos::cdist(typename On::Space(), x, y, out, metric);
+  };
+  return {fill, definition, bound};
+}
+
+template <class On>
+auto minkowski_distances(double p) {
+  return cdist_with<On>(metrikos::Minkowski{p}, reference::minkowski(p), bound_for_power(p));
+}
