@@ -24,10 +24,9 @@ struct Write {
   std::int64_t stream_length;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    for (int stream = 0; stream < streams; ++stream) {
-      for (std::uint32_t& word : pieces[i + stream * stream_length].words)
-        word = std::uint32_t(i) | 1U;
-    }
+    Piece piece;
+    for (std::uint32_t& word : piece.words) word = std::uint32_t(i) | 1U;
+    for (int stream = 0; stream < streams; ++stream) pieces[i + stream * stream_length] = piece;
   }
 };
 

@@ -40,7 +40,7 @@ def exponent_of(variant: str) -> float | None:
 def draw(case: Case, *extents: str) -> Any:
     import numpy as np
 
-    dtype = {"f32": np.float32, "f64": np.float64}[case["dtype"]]
+    dtype: Any = {"f32": np.float32, "f64": np.float64}[case["dtype"]]
     values = np.random.default_rng().standard_normal([int(case[e]) for e in extents], dtype)
     return (values > 0).astype(dtype) if case["variant"] == "hamming" else values
 

@@ -20,8 +20,9 @@ std::vector<std::string> tool_events_of(const Call& call) {
     events.push_back(std::string("for ") + name);
   });
   tools::set_allocate_data_callback(
-      [](Kokkos::Tools::SpaceHandle, const char* name, const void*, std::uint64_t) {
-        events.push_back(std::string("allocate ") + name);
+      [](Kokkos::Tools::SpaceHandle, const char* name, const void*, std::uint64_t bytes) {
+        // Each CUDA team launch reports an empty allocation.
+        if (bytes > 0) events.push_back(std::string("allocate ") + name);
       });
   call();
   tools::set_callbacks(earlier);

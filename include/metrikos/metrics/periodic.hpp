@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include <metrikos/metrics/box.hpp>
 #include <metrikos/metrics/formula.hpp>
 
@@ -29,6 +31,9 @@ template <class Formula, class Lattice>
 inline constexpr bool is_periodic<PeriodicFormula<Formula, Lattice>> = true;
 template <class Formula, class Lattice>
 inline constexpr bool is_symmetric<PeriodicFormula<Formula, Lattice>> = is_symmetric<Formula>;
+template <class Formula, class Lattice>
+inline constexpr bool has_long_step<PeriodicFormula<Formula, Lattice>> =
+    has_long_step<Formula> || std::is_same_v<Lattice, TriclinicLattice>;
 
 }  // namespace detail
 }  // namespace metrikos

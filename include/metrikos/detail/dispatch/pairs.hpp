@@ -30,7 +30,11 @@ void run_pairs(const Call<Space>& call, const Matrix<const T>& x, const Matrix<c
                                     tuning::SmallHostTile>;
     run(Tile{}, "host_tiles");
   } else if constexpr (is_periodic<Formula>) {
-    run(tuning::PeriodicGpuTile{}, "periodic_tiles");
+    if constexpr (state_bytes <= 8 && !has_long_step<Formula>) {
+      using Large = tuning::PeriodicGpuTile<T>;
+      if (fills_the_gpu<Large>(call.space(), x.rows, y.rows)) return run(Large{}, "periodic_tiles");
+    }
+    run(tuning::SmallPeriodicGpuTile{}, "small_periodic_tiles");
   } else {
     if constexpr (state_bytes <= 8 && !has_long_step<Formula>) {
       constexpr int columns = state_bytes <= 4 && sizeof(T) == 4 ? 8 : 4;

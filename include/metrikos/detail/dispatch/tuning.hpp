@@ -27,8 +27,12 @@ using ShallowGpuTile =
 template <class T>
 using SmallGpuTile = Tile<Side<8, 4, 4, gpu_lanes<T>>, Side<8, 4, 4, gpu_lanes<T>>, 16, 8, 4>;
 
-/// A periodic gap takes many registers and instructions, and has little to gain from reuse.
-using PeriodicGpuTile = Tile<Side<8, 8, 8, 1>, Side<32, 2, 2, 1>, 1, 3>;
+/// A periodic gap takes many registers. Rectangular boxes are 16% slower with half the pairs.
+template <class T>
+using PeriodicGpuTile = Tile<Side<8, 8, 8, 1>, Side<32, 4, 4, 1>, 1, sizeof(T) == 4 ? 3 : 2>;
+
+/// For triclinic boxes, and periodic formulas with long steps.
+using SmallPeriodicGpuTile = Tile<Side<4, 4, 4, 1>, Side<32, 2, 2, 1>, 1, 6>;
 
 /// A large tile runs if it starts this many threads for each that the GPU can hold...
 inline constexpr double least_occupancy = 0.1;
