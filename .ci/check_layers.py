@@ -7,8 +7,8 @@ from pathlib import Path
 LAYERS = [
     "config.hpp",
     "detail/compat/",
-    "core/",
     "detail/backend/",
+    "core/",
     "metrics/",
     "detail/pairs/",
     "detail/dispatch/",

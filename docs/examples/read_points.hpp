@@ -30,8 +30,9 @@ inline double parse_number(const std::string& field) {
   char* end = nullptr;
   const double value = std::strtod(text.c_str(), &end);
   if (*end != '\0' || !std::isfinite(value)) {
-    throw std::runtime_error('"' + text + "\" is not a finite number. Use a decimal point, put " +
-                             "commas or blanks between numbers, and start other lines with #");
+    throw std::runtime_error(
+        '"' + text + "\" is not a finite number. Use a decimal point, put " +
+        "either commas or blanks (not both) between numbers, and start other lines with #");
   }
   return value;
 }

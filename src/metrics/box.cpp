@@ -31,26 +31,33 @@ Triple cross(const Triple& a, const Triple& b) {
 double length(const Triple& a) { return std::hypot(a[0], std::hypot(a[1], a[2])); }
 
 // A lattice vector in two parts, so that reducing the basis adds no rounding error to speak of.
-struct Edge {
+struct SplitEdge {
   Triple coarse;
   Triple fine;
+  double grid;
 
   Triple whole() const { return add_multiple(coarse, 1, fine); }
   double square() const { return dot(whole(), whole()); }
 
-  Edge plus(double times, const Edge& other) const {
-    return {add_multiple(coarse, times, other.coarse), add_multiple(fine, times, other.fine)};
+  SplitEdge plus(double times, const SplitEdge& other) const {
+    SplitEdge sum{add_multiple(coarse, times, other.coarse), {}, other.grid};
+    for (int k = 0; k < 3; ++k) {  // What outgrows the fine part moves to the coarse one.
+      const double carry = std::rint((fine[k] + times * other.fine[k]) / sum.grid) * sum.grid;
+      sum.coarse[k] += carry;
+      sum.fine[k] = std::fma(times, other.fine[k], -carry) + fine[k];
+    }
+    return sum;
   }
 };
 
-Edge split(const Triple& edge, double grid) {
+SplitEdge split(const Triple& edge, double grid) {
   Triple coarse;
   for (int k = 0; k < 3; ++k) coarse[k] = std::rint(edge[k] / grid) * grid;
-  return {coarse, add_multiple(edge, -1, coarse)};
+  return {coarse, add_multiple(edge, -1, coarse), grid};
 }
 
 // The reciprocal vectors of up to three independent edges, within the space that those span.
-std::array<Triple, 3> dual_basis(const std::vector<Edge>& edges) {
+std::array<Triple, 3> dual_basis(const std::vector<SplitEdge>& edges) {
   std::array<Triple, 3> dual{};
   if (edges.size() == 1) dual[0] = scaled(edges[0].whole(), 1 / edges[0].square());
   if (edges.size() < 2) return dual;
@@ -67,16 +74,16 @@ std::array<Triple, 3> dual_basis(const std::vector<Edge>& edges) {
 }
 
 // `edge` less the closest vector of the lattice of `shorter`, a reduced basis of one or two edges.
-Edge shortest_translate(const Edge& edge, const std::vector<Edge>& shorter) {
+SplitEdge shortest_translate(const SplitEdge& edge, const std::vector<SplitEdge>& shorter) {
   const std::array<Triple, 3> dual = dual_basis(shorter);
-  Edge rounded = edge;
+  SplitEdge rounded = edge;
   for (std::size_t i = 0; i < shorter.size(); ++i) {
     rounded = rounded.plus(-std::rint(dot(dual[i], edge.whole())), shorter[i]);
   }
-  Edge best = rounded;
+  SplitEdge best = rounded;
   for (const double first : {-1, 0, 1}) {
     for (const double last : {-1, 0, 1}) {
-      const Edge tried = rounded.plus(first, shorter.front()).plus(last, shorter.back());
+      const SplitEdge tried = rounded.plus(first, shorter.front()).plus(last, shorter.back());
       // Comparing through the difference keeps a short step from a long edge visible.
       const Triple step = tried.plus(-1, best).whole();
       if (2 * dot(step, best.whole()) + dot(step, step) < 0) best = tried;
@@ -86,11 +93,11 @@ Edge shortest_translate(const Edge& edge, const std::vector<Edge>& shorter) {
 }
 
 // The greedy reduction, which is Minkowski's in up to three dimensions.
-std::vector<Edge> reduced(std::vector<Edge> edges) {
+std::vector<SplitEdge> reduced(std::vector<SplitEdge> edges) {
   while (edges.size() > 1) {
     std::sort(edges.begin(), edges.end(),
-              [](const Edge& a, const Edge& b) { return a.square() < b.square(); });
-    const Edge longest = edges.back();
+              [](const SplitEdge& a, const SplitEdge& b) { return a.square() < b.square(); });
+    const SplitEdge longest = edges.back();
     edges.pop_back();
     edges = reduced(edges);
     const double to_beat = edges.back().square();
@@ -100,11 +107,11 @@ std::vector<Edge> reduced(std::vector<Edge> edges) {
   return edges;
 }
 
-std::vector<Edge> checked_edges(const std::array<Triple, 3>& vectors) {
+std::vector<SplitEdge> checked_edges(const std::array<Triple, 3>& vectors) {
   const detail::Checks checks("Box::triclinic");
   const double longest = std::max({length(vectors[0]), length(vectors[1]), length(vectors[2])});
 
-  std::vector<Edge> edges;
+  std::vector<SplitEdge> edges;
   for (int i = 0; i < 3; ++i) {
     const double size = length(vectors[i]);
     if (size == 0) continue;
@@ -142,7 +149,7 @@ Box::Lattice Box::rectangular_lattice(const std::array<double, 3>& lengths) {
 }
 
 Box::Lattice Box::triclinic_lattice(const std::array<Triple, 3>& edges) {
-  const std::vector<Edge> basis = reduced(checked_edges(edges));
+  const std::vector<SplitEdge> basis = reduced(checked_edges(edges));
   const std::array<Triple, 3> dual = dual_basis(basis);
 
   TriclinicLattice lattice{};
@@ -152,7 +159,7 @@ Box::Lattice Box::triclinic_lattice(const std::array<Triple, 3>& edges) {
     lattice.dual[axis] = dual[axis];
   }
   for (int step = 0; step < TriclinicLattice::steps; ++step) {
-    Edge sum{};
+    SplitEdge sum{};
     for (std::size_t axis = 0; axis < basis.size(); ++axis) {
       sum = sum.plus(TriclinicLattice::digit(step, int(axis)), basis[axis]);
     }

@@ -83,15 +83,33 @@ TYPED_TEST(Accuracy, AtEveryScale) {
   }
 }
 
-TYPED_TEST(Accuracy, ForLargeExponents) {
+TYPED_TEST(Accuracy, ForExtremeExponents) {
   using T = typename TestFixture::T;
   const auto points = normal_table<T>(9, 21, 1);
   for (const double p : {20.0, 1000.0}) {
     EXPECT_TRUE(minkowski_distances<TypeParam>(p).match(points, points)) << "p = " << p;
   }
+  const auto distances = [](double p) {
+    return cdist_with<TypeParam>(Minkowski{p}, reference::chebyshev(), {4});
+  };
+  for (const double p : {1e-310, 1e-39, 1e5, 1e6, 1e7, 1e13}) {
+    for (const double gap : {1e-28, 0.5, 1.0, double(std::numeric_limits<T>::max()) / 1e18}) {
+      // One gap alone is the distance for any p.
+      EXPECT_TRUE(distances(p).match(table_of<T>({{0, 0}}), table_of<T>({{gap, 0}})))
+          << "p = " << p;
+    }
+  }
   for (const double p : {1e15, 1e300, infinity}) {
     EXPECT_TRUE(cdist_with<TypeParam>(Minkowski{p}, reference::chebyshev()).match(points, points));
   }
+}
+
+TYPED_TEST(Accuracy, WhenEverySquareUnderflows) {
+  using T = typename TestFixture::T;
+  const double gap = std::sqrt(std::numeric_limits<T>::min()) / 54.3;
+  const auto points = table_from<T>(2, 4096, [&](auto i, auto /*k*/) { return double(i) * gap; });
+  EXPECT_TRUE(
+      cdist_with<TypeParam>(SquaredEuclidean{}, reference::power_sum(2, 1)).match(points, points));
 }
 
 TYPED_TEST(Accuracy, OverAMillionCoordinates) {

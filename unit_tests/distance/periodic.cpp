@@ -84,6 +84,21 @@ TYPED_TEST(Boxes, FindTheTrueMinimumImageInAnySkewedCell) {
   }
 }
 
+TYPED_TEST(Boxes, KeepTheirPrecisionThroughALongReduction) {
+  const reference::Edges edges{{{6e-4, 0, 0}, {-0.02, 7e-4, 0}, {-200, 0.002, 4e-4}}};
+  reference::Edges shorter = edges;  // These differences are exact enough in long double.
+  for (int k = 0; k < 3; ++k) {
+    const auto edge = [&](int i) { return reference::Real(edges[i][k]); };
+    shorter[1][k] = double(edge(1) + 33 * edge(0));
+    shorter[2][k] = double(edge(2) - 3 * edge(1) + 333233 * edge(0));
+  }
+  const auto points = normal_table<typename TestFixture::T>(12, 3, 1, 0, 3e-4);
+  const auto distances = cdist_with<TypeParam>(
+      Periodic{Euclidean{}, Box::triclinic(edges[0], edges[1], edges[2])},
+      reference::in_triclinic_box(reference::minkowski(2), shorter, 6), {1, 1e-16});
+  EXPECT_TRUE(distances.match(points, points));
+}
+
 TYPED_TEST(Boxes, LeaveAZeroEdgeOpen) {
   const auto points = normal_table<typename TestFixture::T>(12, 3, 1);
   for (const reference::Edges& edges :
@@ -138,6 +153,13 @@ TEST(Box, RefusesWhatHasNoMinimumImage) {
   EXPECT_PRED2(contains, with_edge({0, 0, infinity}), "edge c has length inf");
   EXPECT_PRED2(contains, with_edge({0, nan_value, 1}), "edge c has length");
   EXPECT_EQ(with_edge({1, 1, 1e-3}), "accepted");
+
+  const int side = 2;
+  const Kokkos::Array<float, 3> b{0, 1, 0};
+  EXPECT_EQ(refusal_of([&] {
+              return Box::triclinic({side, 0, 0}, b, std::vector<double>(2));
+            }),
+            "metrikos::Box::triclinic: an edge has 2 components, not 3");
 }
 
 }  // namespace

@@ -56,9 +56,16 @@ TYPED_TEST(Weights, LoseNothingToOverflowOrUnderflow) {
                                                          {-huge, 0, -huge},
                                                          {1, tiny, 0},
                                                          {1e-9, std::sqrt(tiny) / 1e3, 0},
-                                                         {1e-9, 0, 0}});
-  for (const auto& values : {std::vector<double>{1e-9, 1, 0}, {tiny, huge, 0}, {1, huge, tiny}}) {
+                                                         {1e-9, 0, 0},
+                                                         {2e11 + 0.5, 0, 0}});
+  for (const auto& values : {std::vector<double>{1e-9, 1, 0},
+                             {tiny, huge, 0},
+                             {1, huge, tiny},
+                             {huge, huge, 1},
+                             {Limits::denorm_min(), 0, 0}}) {
     this->set_weights(values);
+    EXPECT_TRUE(
+        this->weighted(Hamming{}, reference::hamming(this->host.row(0))).match(points, points));
     for (const double p : {0.5, 1.0, 2.0, 2.5, 3.0}) {
       EXPECT_TRUE(this->minkowski(p).match(points, points)) << "p = " << p << ", w = " << values[0];
     }

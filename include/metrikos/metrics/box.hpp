@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <iterator>
 #include <type_traits>
 #include <variant>
 
+#include <metrikos/core/checks.hpp>
 #include <metrikos/metrics/lattices.hpp>
 
 namespace metrikos {
@@ -20,14 +22,24 @@ class Box {
     static_assert(sizeof...(Lengths) <= 3, "metrikos::Box: pass one, two or three lengths");
   }
 
-  /// A box with edge vectors a, b and c: braced lists, or arrays of three numbers. A zero vector
-  /// leaves the direction normal to the others open.
-  template <class Edge = std::array<double, 3>>
+  /// An edge vector: three numbers in braces, or any array or container of three.
+  struct Edge {
+    template <class X, class Y, class Z>
+    Edge(X x, Y y, Z z) : vector{double(x), double(y), double(z)} {}
+
+    template <class Array, class = decltype(std::size(std::declval<const Array&>()))>
+    Edge(const Array& array) : vector{} {
+      detail::Checks("Box::triclinic")
+          .require(std::size(array) == 3, "an edge has ", std::size(array), " components, not 3");
+      for (int k = 0; k < 3; ++k) vector[k] = double(array[k]);
+    }
+
+    detail::Triple vector;
+  };
+
+  /// A box with edge vectors a, b and c. A zero one leaves the direction normal to the others open.
   static Box triclinic(const Edge& a, const Edge& b, const Edge& c) {
-    const auto triple = [](const Edge& edge) {
-      return detail::Triple{double(edge[0]), double(edge[1]), double(edge[2])};
-    };
-    return Box(3, triclinic_lattice({triple(a), triple(b), triple(c)}));
+    return Box(3, triclinic_lattice({a.vector, b.vector, c.vector}));
   }
 
   /// The number of coordinates that points in this box have.

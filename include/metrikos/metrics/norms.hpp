@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <type_traits>
 
 #include <metrikos/detail/backend/floating.hpp>
 #include <metrikos/detail/backend/power.hpp>
@@ -66,7 +67,7 @@ class RealPowerSum {
   explicit RealPowerSum(double p) : p_(p), raise_(p, 1), take_root_(1, p) {
     // Both the sum and its root stay well inside the range, leaving room for large weights.
     highest_ = T(std::exp2((Float<T>::bias - 2 * Float<T>::fraction_bits) * std::fmin(p, 1)));
-    lowest_ = 1 / highest_;
+    lowest_ = p < 1.0 / Float<T>::bias ? Float<T>::infinity : 1 / highest_;  // 1 / p may overflow.
   }
 
   METRIKOS_INLINE void step(T& state, T u, T v) const { state += raise_(std::fabs(u - v)); }
@@ -98,8 +99,9 @@ template <int Degree, int Root>
 inline constexpr bool is_power_sum<IntegerPowerSum<Degree, Root>> = true;
 template <int Degree, int Root>
 inline constexpr bool is_symmetric<IntegerPowerSum<Degree, Root>> = true;
-template <int Degree, int Root>  // Without a root, the sum is the result.
-inline constexpr bool may_need_rescue<IntegerPowerSum<Degree, Root>> = Root > 1;
+template <int Degree,
+          int Root>  // Sums of gaps cannot underflow, and overflow only with their result.
+inline constexpr bool may_need_rescue<IntegerPowerSum<Degree, Root>> = Degree > 1;
 
 template <class T>
 inline constexpr bool is_power_sum<RealPowerSum<T>> = true;
@@ -126,6 +128,11 @@ struct Manhattan : detail::IntegerPowerSum<1, 1> {};
 
 /// (Σ|g|^p)^(1/p), for any p > 0. With 1, 2 or infinity it is Manhattan, Euclidean or Chebyshev.
 struct Minkowski {
+  Minkowski() = default;
+
+  template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
+  METRIKOS_INLINE constexpr explicit Minkowski(Number power) : p(double(power)) {}
+
   double p = 2;
 };
 

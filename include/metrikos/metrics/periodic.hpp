@@ -10,12 +10,11 @@ namespace metrikos {
 /// `metric`, measured on the shortest periodic image of the gap between two points.
 template <class Metric>
 struct Periodic {
+  Periodic(const Metric& unwrapped, const Box& cell) : metric(unwrapped), box(cell) {}
+
   Metric metric;
   Box box;
 };
-
-template <class Metric>
-Periodic(Metric, Box) -> Periodic<Metric>;
 
 namespace detail {
 

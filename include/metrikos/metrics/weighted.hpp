@@ -11,12 +11,11 @@ namespace metrikos {
 /// `metric` with each coordinate's term multiplied by its entry in the rank-1 View `weights`.
 template <class Metric, class Weights>
 struct Weighted {
+  Weighted(const Metric& unweighted, const Weights& w) : metric(unweighted), weights(w) {}
+
   Metric metric;
   Weights weights;
 };
-
-template <class Metric, class Weights>
-Weighted(Metric, Weights) -> Weighted<Metric, Weights>;
 
 namespace detail {
 
@@ -34,7 +33,12 @@ struct WeightedFormula {
 
   template <class T>
   METRIKOS_INLINE void step(T& state, T u, T v, Index k) const {
-    if constexpr (is_power_sum<Formula> || std::is_same_v<Formula, Chebyshev>) {
+    if constexpr (is_power_sum<Formula>) {
+      // Products with a subnormal weight lose digits. NaN asks for a rescue.
+      const T weight = weight_at<T>(weights, k);
+      const bool is_subnormal = (weight > 0) & (weight < Float<T>::min_normal);
+      formula.weighted_step(state, u, v, is_subnormal ? Float<T>::nan : weight);
+    } else if constexpr (std::is_same_v<Formula, Chebyshev>) {
       formula.weighted_step(state, u, v, weight_at<T>(weights, k));
     } else {
       static_assert(std::is_same_v<state_t<Formula, T>, T>,
@@ -77,6 +81,8 @@ struct WeightedFormula<Hamming, W> {
   struct Share {
     T part;
     T total;
+    T shrunk_part;  // The same sums on a smaller scale, in case the total overflows.
+    T shrunk_total;
   };
 
   template <class T>
@@ -85,18 +91,22 @@ struct WeightedFormula<Hamming, W> {
   template <class T>
   METRIKOS_INLINE void step(Share<T>& state, T u, T v, Index k) const {
     const T weight = weight_at<T>(weights, k);
-    merge(state, {u != v ? weight : 0, weight});
+    const T shrunk = weight * T(0x1p-64);
+    merge(state, {u != v ? weight : 0, weight, u != v ? shrunk : 0, shrunk});
   }
 
   template <class T>
   METRIKOS_INLINE void merge(Share<T>& state, const Share<T>& other) const {
     state.part += other.part;
     state.total += other.total;
+    state.shrunk_part += other.shrunk_part;
+    state.shrunk_total += other.shrunk_total;
   }
 
   template <class T>
   METRIKOS_INLINE T finish(const Share<T>& state, Index /*d*/) const {
-    return state.part / state.total;
+    return state.total <= Float<T>::max ? state.part / state.total
+                                        : state.shrunk_part / state.shrunk_total;
   }
 };
 

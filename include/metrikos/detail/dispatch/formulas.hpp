@@ -34,7 +34,8 @@ struct PlainTraits {
   static void with_formula([[maybe_unused]] const Metric& metric, const Run& run) {
     static_assert(is_formula<Formula, T>,
                   "metrikos: a metric needs the const members step(state, u, v), "
-                  "merge(state, other) and finish(state, d)");
+                  "merge(state, other) and finish(state, d), as templates on the coordinates' type "
+                  "or with a state_type");
     if constexpr (!std::is_same_v<Formula, Metric>) {
       run(Formula{});
     } else if constexpr (is_formula<Formula, T>) {

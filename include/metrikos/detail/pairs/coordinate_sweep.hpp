@@ -144,7 +144,7 @@ struct CoordinateSweep {
         State of_unit_gap{};  // Zero if the coordinate has no weight.
         step(formula, of_least_gap, value * (Float<T>::epsilon / 2), T(0), k);
         step(formula, of_unit_gap, T(1), T(0), k);
-        faint |= (value != 0) & (of_least_gap < Float<T>::min_normal) & (of_unit_gap != 0);
+        faint |= (value != 0) & !(of_least_gap >= Float<T>::min_normal) & (of_unit_gap != 0);
       }
     }
     return faint != 0;

@@ -8,13 +8,17 @@
 
 namespace metrikos::detail {
 
-/// A base-2 logarithm, with its large part apart so that it costs the rest no precision.
+/// The base-2 logarithm degree * gap_exponent + weight_exponent + rest. The large parts are kept
+/// apart so that they cost the rest no precision.
 struct Logarithm {
-  double whole;
+  int gap_exponent;
+  int weight_exponent;
   double rest;
 
-  METRIKOS_INLINE double minus(const Logarithm& other) const {
-    return (whole - other.whole) + (rest - other.rest);
+  METRIKOS_INLINE double minus(const Logarithm& other, double degree) const {
+    return std::fma(degree, double(gap_exponent - other.gap_exponent),
+                    double(weight_exponent - other.weight_exponent)) +
+           (rest - other.rest);
   }
 };
 
@@ -25,12 +29,8 @@ METRIKOS_INLINE Logarithm log_of_term(double u, double v, double degree, double 
   int weight_exponent = 0;
   const double gap = std::frexp(std::fabs(overflows ? u / 2 - v / 2 : u - v), &gap_exponent);
   weight = std::frexp(weight, &weight_exponent);
-
-  const double exponent = gap_exponent + (overflows ? 1 : 0);
-  const double whole = std::rint(degree * exponent);
-  return {
-      whole + weight_exponent,
-      multiply_add(degree, std::log2(gap), std::fma(degree, exponent, -whole)) + std::log2(weight)};
+  return {gap_exponent + (overflows ? 1 : 0), weight_exponent,
+          multiply_add(degree, std::log2(gap), std::log2(weight))};
 }
 
 /// The formula's value for two points, each anything with an operator[].
@@ -52,7 +52,8 @@ KOKKOS_FUNCTION double rescued_distance(const Formula& formula, const Point& u, 
       unbounded += weight * std::fabs(u_k - v_k);
     } else if (u_k != v_k && weight > 0) {
       const Logarithm term = log_of_term(u_k, v_k, formula.degree(), weight);
-      const double lead = sum == 0 ? Float<double>::infinity : term.minus(largest);
+      const double lead =
+          sum == 0 ? Float<double>::infinity : term.minus(largest, formula.degree());
       const double ratio = std::exp2(-std::fabs(lead));
       if (lead > 0) {
         largest = term;
@@ -70,10 +71,11 @@ KOKKOS_FUNCTION double rescued_distance(const Formula& formula, const Point& u, 
 
   int sum_exponent = 0;
   const double rest = largest.rest + std::log2(std::frexp(sum, &sum_exponent));
-  const double whole = largest.whole + sum_exponent;
+  const double whole = largest.weight_exponent + sum_exponent;
   const double root = formula.root();
-  const double exponent = clamp(std::rint((whole + rest) / root), -4096.0, 4096.0);
-  return std::ldexp(std::exp2((std::fma(-exponent, root, whole) + rest) / root), int(exponent));
+  const double exponent = clamp(std::rint((whole + rest) / root), -8192.0, 8192.0);
+  return std::ldexp(std::exp2((std::fma(-exponent, root, whole) + rest) / root),
+                    int(exponent) + largest.gap_exponent * int(formula.degree() / root));
 }
 
 }  // namespace metrikos::detail
