@@ -10,10 +10,16 @@ LAYERS = [
     "detail/backend/",
     "core/",
     "metrics/",
+    "reducers/",
+    "detail/primitives/",
+    "detail/reduce/",
     "detail/pairs/",
+    "detail/covariance/",
     "detail/dispatch/",
     "precompiled/",
     "distance.hpp",
+    "reduction/",
+    "reduction.hpp",
     "metrikos.hpp",
 ]
 

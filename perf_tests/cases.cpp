@@ -64,7 +64,7 @@ Case case_of(Row row) {
           size("d"),
           size("k"),
           choice_in(row, "layout", {"right", "left"}),
-          choice_in(row, "data", {"normal", "binary"}),
+          choice_in(row, "data", {"normal", "binary", "skewed"}),
           number_in<double>(row, "peer_ms"),
           number_in<double>(row, "target_ms")};
 }

@@ -35,14 +35,15 @@ struct DrawKernel {
     auto generator = pool.get_state();
     const auto size = std::int64_t(elements.size());
     for (std::int64_t i = first * run; i < (first + 1) * run && i < size; ++i) {
-      const double value = generator.normal();
+      const double value =
+          std::is_integral_v<T> ? double(generator.urand(256)) : generator.normal();
       elements(i) = T(binary ? double(value > 0) : value);
     }
     pool.free_state(generator);
   }
 };
 
-/// Standard normal values, or 0 and 1.
+/// Standard normal values (uniform ones for bytes), or 0 and 1.
 template <class T>
 void draw(const Kokkos::View<T*>& elements, std::uint64_t seed, bool binary) {
   const std::int64_t runs = std::int64_t(elements.size()) / DrawKernel<T>::run + 1;

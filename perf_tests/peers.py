@@ -2,10 +2,11 @@
 
 usage: peers.py {host,gpu} CASES.csv > TIMES.csv
 
-The host's peers are SciPy, scikit-learn and Faiss; the GPU's are PyTorch and JAX.
+The host's peers are NumPy, SciPy, scikit-learn and Faiss; the GPU's are PyTorch, CuPy and JAX.
 """
 
 import csv
+import os
 import statistics
 import sys
 import time
@@ -67,6 +68,19 @@ def host_cdist(case: Case) -> Peers:
         yield "faiss-no-root", lambda: faiss.pairwise_distances(x, y, kind, p)
 
 
+AXES = {"reduce_rows": 1, "reduce_cols": 0, "reduce_all": None}
+
+
+def host_reduce(case: Case) -> Peers:
+    from scipy import stats
+
+    x, axis = draw(case, "n", "m"), AXES[case["op"]]
+    if case["variant"] == "describe":
+        yield "scipy", lambda: stats.describe(x, axis)
+    elif case["variant"] in ("sum", "var", "argmax"):
+        yield "numpy", lambda: getattr(x, case["variant"])(axis)
+
+
 def jitted(function: Callable[..., Any], *tensors: Any) -> Callable[[], Any]:
     import jax
 
@@ -87,6 +101,22 @@ def gpu_cdist(case: Case) -> Peers:
         yield "jax", jitted(lambda a, b: (abs(a[:, None] - b) ** int(p)).sum(2) ** (1 / p), x, y)
 
 
+def gpu_reduce(case: Case) -> Peers:
+    import cupy
+    import jax
+    import torch
+
+    name, axis = case["variant"], AXES[case["op"]]
+    if name not in ("sum", "var", "argmax"):
+        return
+    dtype = {"f32": torch.float, "f64": torch.double}[case["dtype"]]
+    x = torch.randn(int(case["n"]), int(case["m"]), dtype=dtype, device="cuda")
+    shared = cupy.from_dlpack(x)
+    yield "torch", lambda: getattr(torch, name)(x, axis)
+    yield "cupy", lambda: getattr(shared, name)(axis)
+    yield "jax", jitted(lambda a: getattr(jax.numpy, name)(a, axis), x)
+
+
 def wait_for_gpu(result: Any) -> None:
     import jax
     import torch
@@ -96,8 +126,10 @@ def wait_for_gpu(result: Any) -> None:
 
 
 def main(machine: str, path: str) -> None:
-    operations = {"host": {"cdist": host_cdist}, "gpu": {"cdist": gpu_cdist}}[machine]
+    cdist, reduce = {"host": (host_cdist, host_reduce), "gpu": (gpu_cdist, gpu_reduce)}[machine]
+    operations = {"cdist": cdist} | dict.fromkeys(AXES, reduce)
     wait = wait_for_gpu if machine == "gpu" else lambda result: None
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # The peers share the GPU.
     columns = ["op", "variant", "dtype", "n", "m", "d", "k"]
     print(*columns, "peer", "ms", sep=",")
     with open(path, encoding="utf-8-sig") as file:

@@ -14,13 +14,17 @@ function(metrikos_add_test_family family)
                        PROPERTIES ENVIRONMENT OMP_NUM_THREADS=4)
 endfunction()
 
-metrikos_add_test_family(core adaptors.cpp checks.cpp read_points.cpp)
+metrikos_add_test_family(core adaptors.cpp checks.cpp half.cpp read_points.cpp)
 metrikos_add_test_family(distance accuracy.cpp composition.cpp interface.cpp periodic.cpp
                          strategies.cpp weighted.cpp)
+metrikos_add_test_family(reduction accuracy.cpp covariance.cpp interface.cpp ragged.cpp shapes.cpp
+                         team.cpp types.cpp weights.cpp)
 
-foreach(threads 1 2 7)
-  add_test(NAME distance.threads_${threads} COMMAND distance_tests --gtest_filter=*AnyThreadCount)
-  set_tests_properties(distance.threads_${threads} PROPERTIES ENVIRONMENT OMP_NUM_THREADS=${threads})
+foreach(family distance reduction)
+  foreach(threads 1 2 7)
+    add_test(NAME ${family}.threads_${threads} COMMAND ${family}_tests --gtest_filter=*AnyThreadCount)
+    set_tests_properties(${family}.threads_${threads} PROPERTIES ENVIRONMENT OMP_NUM_THREADS=${threads})
+  endforeach()
 endforeach()
 
 function(metrikos_add_misuse_test name flag message)
@@ -35,4 +39,6 @@ endfunction()
 metrikos_add_misuse_test(rank -DMISUSE_RANK "must be Views of rank 2")
 metrikos_add_misuse_test(const -DMISUSE_CONST "must not be a View of const")
 metrikos_add_misuse_test(metric -DMISUSE_METRIC "a metric needs the const members")
+metrikos_add_misuse_test(narrow_sum -DMISUSE_NARROW_SUM "need a 64-bit or floating out")
+metrikos_add_misuse_test(weighted_max -DMISUSE_WEIGHTED_MAX "take only a mask")
 metrikos_add_misuse_test(fast_math -ffast-math "needs IEEE arithmetic")

@@ -1,4 +1,4 @@
-foreach(example tour cdist)
+foreach(example tour cdist reduce)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE Metrikos::metrikos)
   if(Metrikos_ENABLE_TESTS)

@@ -71,6 +71,20 @@ void show_distances(const metrikos::Context<>& context, const Matrix& points) {
   show("Hamming", metrikos::Hamming{});
 }
 
+void show_reductions(const metrikos::Context<>& context, const Matrix& points) {
+  metrikos::Summary all;
+  const double time =
+      milliseconds(context, [&] { all = metrikos::reduce(context, points, metrikos::Describe{}); });
+  std::printf("\nAll %.0f coordinates, described in %.3f ms\n", all.count(), time);
+  std::printf("from %.9g to %.9g, mean %.9g, deviation %.9g, skewness %.9g\n", all.min(), all.max(),
+              all.mean(), all.stddev(), all.skewness());
+
+  const Kokkos::View<double*> variances("variances", points.extent(1));
+  metrikos::reduce(context, points, variances, metrikos::Variance{}, metrikos::Axis{0});
+  std::printf("column %lld varies the most\n",
+              static_cast<long long>(metrikos::reduce(context, variances, metrikos::ArgMax{})));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -84,6 +98,7 @@ int main(int argc, char** argv) try {
               int(context.space().concurrency()));
   std::printf("%zu points of %zu coordinates, in double\n", points.extent(0), points.extent(1));
   show_distances(context, points);
+  show_reductions(context, points);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "tour: %s\n", error.what());
   return 1;

@@ -6,7 +6,7 @@
 #include <metrikos/config.hpp>
 #include <metrikos/core/adaptors.hpp>
 #include <metrikos/core/call.hpp>
-#include <metrikos/detail/dispatch/formulas.hpp>
+#include <metrikos/detail/dispatch/metric_traits.hpp>
 #include <metrikos/detail/dispatch/pairs.hpp>
 #include <metrikos/detail/pairs/pack.hpp>
 #include <metrikos/detail/pairs/store.hpp>
@@ -33,15 +33,13 @@ using distance_arithmetic_t =
 template <class On, class X, class Y, class Out, class Metric = Euclidean>
 void cdist(const On& on, const X& x, const Y& y, const Out& out, const Metric& metric = {}) {
   using namespace detail;
-  static_assert(is_place<On>,
-                "metrikos::cdist: pass an execution-space instance or a Context first");
   static_assert(is_view_of_rank<X, 2>() && is_view_of_rank<Y, 2>() && is_view_of_rank<Out, 2>(),
                 "metrikos::cdist: x, y and out must be Views of rank 2");
   static_assert(holds_reals<X> && holds_reals<Y> && holds_reals<Out>,
                 "metrikos::cdist: x, y and out must hold float or double");
   static_assert(!std::is_const_v<typename Out::value_type>,
                 "metrikos::cdist: out must not be a View of const");
-  using Space = typename On::execution_space;
+  using Space = space_t<On>;
   static_assert(can_access_all<Space, X, Y, Out>,
                 "metrikos::cdist: put x, y and out in memory that the execution space can access");
   using T = distance_arithmetic_t<Metric, X, Y, Out>;

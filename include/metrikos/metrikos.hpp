@@ -2,3 +2,4 @@
 #pragma once
 
 #include <metrikos/distance.hpp>
+#include <metrikos/reduction.hpp>

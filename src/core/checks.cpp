@@ -119,6 +119,20 @@ void Checks::disjoint(const Argument& output, const Argument& other) const {
   require(!share_a_byte(output, other), output.name, " shares memory with ", other.name);
 }
 
+Argument Checks::broadcast(const Argument& view, const Argument& target) const {
+  Argument result{view.name, view.address, view.element_bytes, target.rank, target.extents, {}};
+  for (int axis = 0; axis < view.rank; ++axis) {
+    if (view.extents[axis] == 1) continue;
+    const int matched = axis + target.rank - view.rank;
+    require(view.extents[axis] == target.extents[matched], view.name, " has extent ",
+            view.extents[axis], " along axis ", axis, ", but ", target.name, " has ",
+            target.extents[matched], " along axis ", matched,
+            " (shapes match from the end; expanded() inserts an axis)");
+    result.strides[matched] = view.strides[axis];
+  }
+  return result;
+}
+
 void Checks::fail(const std::string& message) const {
   throw std::invalid_argument("metrikos::" + std::string(function_) + ": " + message);
 }

@@ -8,7 +8,10 @@ function(metrikos_precompile family name)
   foreach(T float double)
     foreach(signature IN LISTS ARGN)
       string(CONFIGURE "template ${signature};\n" line @ONLY)
-      string(APPEND instantiations "${line}")
+      string(FIND "${instantiations}" "${line}" earlier)
+      if(earlier EQUAL -1)
+        string(APPEND instantiations "${line}")
+      endif()
     endforeach()
   endforeach()
   configure_file(precompiled/instantiations.cpp.in precompiled/${family}_${name}.cpp @ONLY)
@@ -22,7 +25,7 @@ macro(metrikos_precompile_pairs name)
   set(signatures "")
   foreach(formula ${ARGN})
     list(APPEND signatures "void run_pairs(const Call<Kokkos::DefaultExecutionSpace>&,\
- const Matrix<const @T@>&, const Matrix<const @T@>&, const ${formula}&, const Store<@T@>&)")
+ const Matrix<const @T@>&, const Matrix<const @T@>&, const ${formula}&, const Store<@T@>&, const OneBatch&)")
   endforeach()
   metrikos_precompile(pairs ${name} ${signatures})
 endmacro()
@@ -33,4 +36,25 @@ metrikos_precompile_pairs(rootless "IntegerPowerSum<1, 1>" Chebyshev Hamming)
 metrikos_precompile_pairs(periodic "PeriodicFormula<IntegerPowerSum<2, 2>, RectangularLattice>"
                           "PeriodicFormula<IntegerPowerSum<2, 2>, TriclinicLattice>")
 
-configure_file(precompiled/pairs.hpp.in ${PROJECT_BINARY_DIR}/include/metrikos/precompiled/pairs.hpp @ONLY)
+macro(metrikos_precompile_reduce name sink)
+  set(signatures "")
+  foreach(formula ${ARGN})
+    list(APPEND signatures "void run_reduction(Call<Kokkos::DefaultExecutionSpace>&,\
+ const Problem<Elements<@T@>, ${formula}, ${sink}>&)")
+  endforeach()
+  metrikos_precompile(reduce ${name} ${signatures})
+endmacro()
+
+metrikos_precompile_reduce(sums "ValueSink<@T@>" "RealSum<@T@>" "PlainSpread<@T@>" "IntegerNorm<@T@, 2>")
+metrikos_precompile_reduce(extremes "ValueSink<@T@>" "Extreme<@T@, false>" "Extreme<@T@, true>")
+metrikos_precompile_reduce(located "LocatedSink<@T@, std::int64_t>" "LocatedExtreme<@T@, false>"
+                           "LocatedExtreme<@T@, true>")
+metrikos_precompile_reduce(summary "ValueSink<Summary>" Description)
+metrikos_precompile_reduce(means "ValueSink<Moments<2>>" SecondMoments)
+metrikos_precompile(reduce products "void column_products(Call<Kokkos::DefaultExecutionSpace>&,\
+ const double*, const ChunkedMatrix&, double*)")
+
+foreach(family pairs reduce)
+  configure_file(precompiled/${family}.hpp.in
+                 ${PROJECT_BINARY_DIR}/include/metrikos/precompiled/${family}.hpp @ONLY)
+endforeach()

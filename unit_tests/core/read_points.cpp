@@ -15,9 +15,7 @@ PointList read_text(const std::string& text) {
 }
 
 TEST(ReadPoints, TakesFilesAsPeopleSaveThem) {
-  for (const char* text : {"1,2.5\n-3,4\n", "1 2.5\n\t-3\t4",
-                           "\xEF\xBB\xBF"
-                           "1, 2.5\r\n\r\n-3, 4\r\n",
+  for (const char* text : {"1,2.5\n-3,4\n", "1 2.5\n\t-3\t4", "\uFEFF1, 2.5\r\n\r\n-3, 4\r\n",
                            "# x y\r1 2.5 # first\r-3 +4e0\r", "\"1\",\"2.5\",,\n,,,\n-3,4,,\n"}) {
     const PointList points = read_text(text);
     EXPECT_EQ(points.columns, 2U) << text;

@@ -13,9 +13,6 @@
 #include "support/spaces.hpp"
 #include "support/table.hpp"
 
-inline constexpr double nan_value = std::numeric_limits<double>::quiet_NaN();
-inline constexpr double infinity = std::numeric_limits<double>::infinity();
-
 struct Bound {
   double factor = 1;  // Of the promised relative error.
   double absolute = 0;

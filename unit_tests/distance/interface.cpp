@@ -118,7 +118,7 @@ TEST(Cdist, AllocatesNothingWithAWarmContext) {
 }
 
 TEST(Cdist, ReachesOffsetsPast32Bits) {
-  if (default_is_host && std::getenv("METRIKOS_LARGE_TESTS") == nullptr) {
+  if (!runs_large_tests()) {
     GTEST_SKIP() << "needs 9 GB; set METRIKOS_LARGE_TESTS to run it on the host";
   }
   const auto line = [](int n) {

@@ -35,19 +35,20 @@ inline reference::Distance mean_excess(const reference::Point& weights = {}) {
 
 /// The number of the first coordinate with the widest gap. It has a state type, and takes indices.
 struct WidestAxis {
-  struct state_type {
+  struct Widest {
     double gap;
     std::int64_t axis;
   };
+  using state_type = Widest;
 
   template <class T>
-  KOKKOS_FUNCTION void step(state_type& state, T u, T v, std::int64_t k) const {
+  KOKKOS_FUNCTION void step(Widest& state, T u, T v, std::int64_t k) const {
     merge(state, {std::fabs(double(u) - double(v)), k});
   }
-  KOKKOS_FUNCTION static void merge(state_type& state, const state_type& other) {
+  KOKKOS_FUNCTION static void merge(Widest& state, const Widest& other) {
     if (other.gap > state.gap || (other.gap == state.gap && other.axis < state.axis)) state = other;
   }
-  KOKKOS_FUNCTION static double finish(const state_type& state, std::int64_t /*d*/) {
+  KOKKOS_FUNCTION static double finish(const Widest& state, std::int64_t /*d*/) {
     return double(state.axis);
   }
 };

@@ -12,6 +12,10 @@ void misuse(const Kokkos::View<float**>& matrix, const Kokkos::View<const float*
   metrikos::cdist(on, matrix, matrix, read_only);
 #elif defined(MISUSE_METRIC)
   metrikos::cdist(on, matrix, matrix, matrix, NoMetric{});
+#elif defined(MISUSE_NARROW_SUM)
+  metrikos::reduce(on, Kokkos::View<int*>(), Kokkos::View<int>(), metrikos::Sum{});
+#elif defined(MISUSE_WEIGHTED_MAX)
+  metrikos::reduce(on, metrikos::weighted(matrix, vector), metrikos::Max{});
 #else
   metrikos::cdist(on, metrikos::expanded(vector, 1), read_only, matrix);
 #endif

@@ -11,10 +11,17 @@
 namespace metrikos::detail {
 
 template <class On>
-inline constexpr bool is_place = Kokkos::is_execution_space<On>::value;
+struct SpaceOf {
+  static_assert(Kokkos::is_execution_space<On>::value,
+                "metrikos: pass an execution-space instance or a Context first");
+  using type = On;
+};
 
 template <class Space>
-inline constexpr bool is_place<Context<Space>> = true;
+struct SpaceOf<Context<Space>> : SpaceOf<Space> {};
+
+template <class On>
+using space_t = typename SpaceOf<On>::type;
 
 /// One public call, from entry to return: its profiling region, checks, labels and temporaries.
 template <class Space>
@@ -44,6 +51,21 @@ class Call : public Checks {
   T* temporary(Index count, const char* step) {
     return static_cast<T*>(
         workspace_->buffer(buffers_taken_++, std::size_t(count) * sizeof(T), label(step).c_str()));
+  }
+
+  /// Has `fill(out)` write to a rank-0 View, waits for the instance, and returns the value.
+  template <class T, class Fill>
+  T fetch(const Fill& fill) {
+    using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+    using Out = Kokkos::View<T, typename Space::memory_space, Unmanaged>;
+    T value{};
+    const Out out(is_host_space<Space> ? &value : temporary<T>(1, "result"));
+    fill(out);
+    if constexpr (!is_host_space<Space>) {
+      Kokkos::deep_copy(space(), Kokkos::View<T, Kokkos::HostSpace, Unmanaged>(&value), out);
+    }
+    fence(space(), label("result"));
+    return value;
   }
 
  private:

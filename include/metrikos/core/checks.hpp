@@ -77,6 +77,10 @@ class Checks {
   /// The two share no byte. Interleaved Views, such as two columns of a matrix, pass.
   void disjoint(const Argument& output, const Argument& other) const;
 
+  /// `view` with the shape of `target`, by NumPy's rules: it repeats along axes of extent 1, and
+  /// along those that it lacks in front.
+  Argument broadcast(const Argument& view, const Argument& target) const;
+
  private:
   [[noreturn]] void fail(const std::string& message) const;
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <metrikos/core/elements.hpp>
 #include <metrikos/detail/compat/kokkos.hpp>
 
 namespace metrikos::detail {
@@ -45,17 +46,14 @@ struct Matrix {
   }
 };
 
-template <class View>
-using element_t = typename View::non_const_value_type;
-
 template <class T, class View>
 Vector<T> vector_of(const View& view) {
-  return {view.data(), Index(view.extent(0)), Index(view.stride(0))};
+  return {data_of<T>(view), Index(view.extent(0)), Index(view.stride(0))};
 }
 
 template <class T, class View>
 Matrix<T> matrix_of(const View& view) {
-  return {view.data(), Index(view.extent(0)), Index(view.extent(1)), Index(view.stride(0)),
+  return {data_of<T>(view), Index(view.extent(0)), Index(view.extent(1)), Index(view.stride(0)),
           Index(view.stride(1))};
 }
 

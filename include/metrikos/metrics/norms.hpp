@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cmath>
-#include <type_traits>
 
 #include <metrikos/detail/backend/floating.hpp>
 #include <metrikos/detail/backend/power.hpp>
@@ -129,9 +128,7 @@ struct Manhattan : detail::IntegerPowerSum<1, 1> {};
 /// (Σ|g|^p)^(1/p), for any p > 0. With 1, 2 or infinity it is Manhattan, Euclidean or Chebyshev.
 struct Minkowski {
   Minkowski() = default;
-
-  template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
-  METRIKOS_INLINE constexpr explicit Minkowski(Number power) : p(double(power)) {}
+  METRIKOS_INLINE constexpr explicit Minkowski(detail::Parameter power) : p(power.value) {}
 
   double p = 2;
 };

@@ -29,7 +29,7 @@ template <class To, class From>
 METRIKOS_INLINE To bit_cast(const From& from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-  memcpy(&to, &from, sizeof(To));
+  memcpy(static_cast<void*>(&to), &from, sizeof(To));
   return to;
 }
 
@@ -49,24 +49,63 @@ METRIKOS_INLINE T multiply_add(T a, T b, T c) {
 #endif
 }
 
-/// The larger of two numbers with clear sign bits, or NaN if either is.
 template <class T>
-METRIKOS_INLINE T max_magnitude(T a, T b) {
+METRIKOS_INLINE bool is_nan([[maybe_unused]] T value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::isnan(value);
+  } else {
+    return false;
+  }
+}
+
+/// `value`, unless `other` is NaN. Any bits or-ed with a NaN's are a NaN, which spares a host a
+/// branch.
+template <class T>
+METRIKOS_INLINE T nan_if_nan(T value, [[maybe_unused]] T other) {
+  if constexpr (in_gpu_code) {
+    return is_nan(other) ? other : value;
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return bit_cast<T>(bits_of(value) | (std::isnan(other) ? ~typename Float<T>::Bits{0} >> 1 : 0));
+  } else {
+    return value;
+  }
+}
+
+/// The larger of two numbers, or NaN if either is.
+template <class T>
+METRIKOS_INLINE T max_or_nan(T a, T b) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   if constexpr (std::is_same_v<T, float>) {
     asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
     return a;
   }
 #endif
+  return nan_if_nan(a < b ? b : a, b);
+}
+
+template <class T>
+METRIKOS_INLINE T min_or_nan(T a, T b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<T, float>) {
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+  }
+#endif
+  return nan_if_nan(b < a ? b : a, b);
+}
+
+/// max_or_nan for numbers with clear sign bits, which a host's vector units do faster.
+template <class T>
+METRIKOS_INLINE T max_magnitude(T a, T b) {
+#ifdef __CUDA_ARCH__
+  return max_or_nan(a, b);
+#else
   if constexpr (sizeof(T) == 4) {  // As integers, magnitudes keep their order and NaN comes last.
     return bit_cast<T>(bits_of(a) < bits_of(b) ? bits_of(b) : bits_of(a));
   } else {
-#ifdef __CUDA_ARCH__
-    return a < b || std::isnan(b) ? b : a;
-#else  // Most vector units lack a 64-bit integer maximum. Any bits or-ed with a NaN's are a NaN.
-    return bit_cast<T>(bits_of(a < b ? b : a) | (std::isnan(b) ? ~std::uint64_t{0} : 0));
-#endif
+    return max_or_nan(a, b);
   }
+#endif
 }
 
 /// The leading 32 bits. They order non-negative numbers, roughly, and put NaN last.

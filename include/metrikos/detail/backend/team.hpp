@@ -1,7 +1,7 @@
 // What the threads of a team do together: vote, and fill their scratch memory.
 #pragma once
 
-#include <type_traits>
+#include <cstring>
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
@@ -25,25 +25,40 @@ METRIKOS_INLINE bool team_any([[maybe_unused]] const Team& team, bool condition)
   }
 }
 
+inline constexpr int cache_line_bytes = 128;
+
+/// Whether a copy goes through a GPU's L1 cache, which joins up ragged ones. Only 16 bytes bypass
+/// it.
+enum class Cache { use, bypass };
+
 /// Starts a copy from global memory to level-0 scratch; it need not pass through a register.
-template <class T>
+template <Cache Policy = Cache::use, class T>
 METRIKOS_INLINE void start_copy(T* scratch, const T* global) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
-               :
-               : "r"(unsigned(__cvta_generic_to_shared(scratch))), "l"(global), "n"(sizeof(T)));
+  [[maybe_unused]] const auto address = unsigned(__cvta_generic_to_shared(scratch));
+  if constexpr (Policy == Cache::bypass) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], %2;"
+                 :
+                 : "r"(address), "l"(global), "n"(sizeof(T)));
+  } else if constexpr (sizeof(T) >= 4) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
+                 :
+                 : "r"(address), "l"(global), "n"(sizeof(T)));
+  } else {
+    *scratch = *global;
+  }
 #else
-  *scratch = *global;
+  memcpy(static_cast<void*>(scratch), global, sizeof(T));
 #endif
 }
 
 /// A barrier after which the whole team sees the copies that any of its threads started.
-template <int Size, class Team>
-METRIKOS_INLINE void finish_copies([[maybe_unused]] const Team& team) {
+template <class Team>
+METRIKOS_INLINE void finish_copies(const Team& team) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-  if constexpr (Size > 1) team.team_barrier();
+  team.team_barrier();
 }
 
 }  // namespace metrikos::detail

@@ -30,5 +30,13 @@
 #endif
 #endif
 
+// Lets a template for both sides call whatever it is given, although that may be for the host
+// alone.
+#ifdef __NVCC__
+#define METRIKOS_CALLS_EITHER_SIDE METRIKOS_PRAGMA(nv_exec_check_disable)
+#else
+#define METRIKOS_CALLS_EITHER_SIDE
+#endif
+
 // Kokkos' KOKKOS_FORCEINLINE_FUNCTION forces nothing on most hosts, and a call stops vectorisation.
 #define METRIKOS_INLINE KOKKOS_FUNCTION __attribute__((always_inline)) inline

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <type_traits>
 
 #include <Kokkos_Core.hpp>
 
@@ -20,6 +21,28 @@ inline constexpr bool can_access = Kokkos::SpaceAccessibility<Space, MemorySpace
 template <class Space>
 inline constexpr bool is_host_space = can_access<Kokkos::HostSpace, typename Space::memory_space>&&
     can_access<Space, Kokkos::HostSpace>;
+
+#if defined(KOKKOS_HALF_T_IS_FLOAT) && !KOKKOS_HALF_T_IS_FLOAT
+template <class T>
+inline constexpr bool is_kokkos_half = std::is_same_v<T, Kokkos::Experimental::half_t>;
+#else
+template <class T>
+inline constexpr bool is_kokkos_half = false;
+#endif
+
+#if defined(KOKKOS_BHALF_T_IS_FLOAT) && !KOKKOS_BHALF_T_IS_FLOAT
+template <class T>
+inline constexpr bool is_kokkos_bfloat16 = std::is_same_v<T, Kokkos::Experimental::bhalf_t>;
+#else
+template <class T>
+inline constexpr bool is_kokkos_bfloat16 = false;
+#endif
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+constexpr bool in_gpu_code = true;
+#else
+constexpr bool in_gpu_code = false;
+#endif
 
 template <class Space>
 void fence(const Space& space, [[maybe_unused]] const std::string& label) {
@@ -53,17 +76,33 @@ auto range_policy(const Space& space, std::int64_t count) {
   return light_weight(Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(space, 0, count));
 }
 
-/// Scratch is only 8-byte aligned, so a team asks for this much to hold one `Storage`.
-template <class Storage>
-inline constexpr std::size_t scratch_bytes = sizeof(Storage) + alignof(Storage);
-
-template <class Storage, int Level, class Team>
-METRIKOS_INLINE Storage& team_storage(const Team& team) {
-  constexpr std::size_t size = scratch_bytes<Storage>;
-  auto* bytes = static_cast<char*>(team.team_scratch(Level).get_shmem(size));
-  // Adding to the pointer, rather than rounding an integer, keeps its address space visible.
-  bytes += -reinterpret_cast<std::uintptr_t>(bytes) % alignof(Storage);
-  return *reinterpret_cast<Storage*>(bytes);
+/// Scratch is only 8-byte aligned, so a team asks for this much to hold `count` of T.
+template <class T>
+METRIKOS_INLINE constexpr std::size_t scratch_bytes(int count = 1) {
+  return count * sizeof(T) + alignof(T);
 }
+
+template <class T, int Level = 0, class Team>
+METRIKOS_INLINE T* team_storage(const Team& team, int count = 1) {
+  auto* bytes = static_cast<char*>(team.team_scratch(Level).get_shmem(scratch_bytes<T>(count)));
+  // Adding to the pointer, rather than rounding an integer, keeps its address space visible.
+  return reinterpret_cast<T*>(bytes + -reinterpret_cast<std::uintptr_t>(bytes) % alignof(T));
+}
+
+/// Makes `merger.merge(into, from)` a Kokkos reducer, for team_reduce.
+template <class State, class Merger>
+struct MergingReducer {
+  using reducer = MergingReducer;
+  using value_type = State;
+  using result_view_type =
+      Kokkos::View<State, Kokkos::AnonymousSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+  State& state;
+  const Merger& merger;
+
+  METRIKOS_INLINE void init(State& value) const { value = state; }  // Required, but never called.
+  METRIKOS_INLINE State& reference() const { return state; }
+  METRIKOS_INLINE void join(State& into, const State& from) const { merger.merge(into, from); }
+};
 
 }  // namespace metrikos::detail

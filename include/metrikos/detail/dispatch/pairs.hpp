@@ -8,19 +8,19 @@
 namespace metrikos::detail {
 
 template <class Tile, class Space>
-bool fills_the_gpu(const Space& space, Index n, Index m) {
+bool fills_the_gpu(const Space& space, Index n, Index m, Index batches) {
   const double tiles = double(ceil_div<Index>(n, Tile::Rows::points)) *
                        double(ceil_div<Index>(m, Tile::Columns::points));
   const double fill = double(n) * double(m) / (tiles * Tile::Rows::points * Tile::Columns::points);
   return fill >= tuning::least_fill &&
-         tiles * Tile::team_size >= tuning::least_occupancy * space.concurrency();
+         double(batches) * tiles * Tile::team_size >= tuning::least_occupancy * space.concurrency();
 }
 
-template <class Space, class T, class Formula, class Consumer>
+template <class Space, class T, class Formula, class Consumer, class Batching = OneBatch>
 void run_pairs(const Call<Space>& call, const Matrix<const T>& x, const Matrix<const T>& y,
-               const Formula& formula, const Consumer& consumer) {
+               const Formula& formula, const Consumer& consumer, const Batching& batches = {}) {
   const auto run = [&](auto tile, const char* step) {
-    for_all_pairs<decltype(tile)>(call.label(step), call.space(), x, y, formula, consumer);
+    for_all_pairs<decltype(tile)>(call.label(step), call.space(), x, y, formula, consumer, batches);
   };
   constexpr std::size_t state_bytes =
       sizeof(typename decltype(sweep_of<tuning::SmallHostTile>(x, y, formula))::State);
@@ -32,7 +32,8 @@ void run_pairs(const Call<Space>& call, const Matrix<const T>& x, const Matrix<c
   } else if constexpr (is_periodic<Formula>) {
     if constexpr (state_bytes <= 8 && !has_long_step<Formula>) {
       using Large = tuning::PeriodicGpuTile<T>;
-      if (fills_the_gpu<Large>(call.space(), x.rows, y.rows)) return run(Large{}, "periodic_tiles");
+      if (fills_the_gpu<Large>(call.space(), x.rows, y.rows, batches.count))
+        return run(Large{}, "periodic_tiles");
     }
     run(tuning::SmallPeriodicGpuTile{}, "small_periodic_tiles");
   } else {
@@ -40,10 +41,12 @@ void run_pairs(const Call<Space>& call, const Matrix<const T>& x, const Matrix<c
       constexpr int columns = state_bytes <= 4 && sizeof(T) == 4 ? 8 : 4;
       using Shallow = tuning::ShallowGpuTile<T, columns>;
       using Deep = tuning::DeepGpuTile<T, columns>;
-      if (x.columns <= Shallow::depth && fills_the_gpu<Shallow>(call.space(), x.rows, y.rows)) {
+      if (x.columns <= Shallow::depth &&
+          fills_the_gpu<Shallow>(call.space(), x.rows, y.rows, batches.count)) {
         return run(Shallow{}, "shallow_tiles");
       }
-      if (fills_the_gpu<Deep>(call.space(), x.rows, y.rows)) return run(Deep{}, "deep_tiles");
+      if (fills_the_gpu<Deep>(call.space(), x.rows, y.rows, batches.count))
+        return run(Deep{}, "deep_tiles");
     }
     run(tuning::SmallGpuTile<T>{}, "small_tiles");
   }

@@ -47,4 +47,36 @@ using HostTile = Tile<Side<1, 128, 4, 4>, Side<1, 512 / int(sizeof(T)), 2 * Lane
 /// A user's large states would make HostTile overflow a thread's stack.
 using SmallHostTile = Tile<Side<1, 16, 2, 2>, Side<1, 16, 4, 4>, 64>;
 
+/// The reduce engine's numbers are values, so that tests can shrink them.
+struct Reduce {
+  int team_size;                  // At most.
+  Index scratch_bytes;            // A team may use so much.
+  Index split_blocks;             // With fewer blocks than this, outputs are split...
+  Index least_split_items;        // ...as long as each lane keeps this many items.
+  Index busy_threads = 1;         // Enough to fill the GPU.
+  Index thread_bytes = 1;         // Once it is full, a thread's share of a tile in scratch.
+  Index lane_tiles = 1;           // And the tiles that a lane aims to take.
+  Index least_row_lanes = 1;      // So that a tile holds long stretches of its rows.
+  Index longest_uncut_call = 0;   // Segments over so few rows take one launch, however uneven.
+  Index short_run_percent = 100;  // Of thread_bytes: the longest row that one thread takes whole.
+};
+
+/// On the H100, 792 blocks are whole waves at two, three or six teams to a multiprocessor. See the
+/// rows of reduce_sweep.csv.
+inline constexpr Reduce gpu_reduce{256, 34 << 10, 792, 64, 1 << 17, 192, 3, 4, 2048, 540};
+
+/// The threads that copy one row of a tile: a cache line's worth.
+inline constexpr int row_copy_lanes = 8;
+
+/// Nothing here may depend on the number of threads, or the bits would.
+inline constexpr Reduce host_reduce{1, 1 << 20, 256, 1 << 14};
+
+/// The outputs of segments that a host thread takes at a time.
+inline constexpr int host_segment_block = 64;
+
+/// A covariance's products come from the reduce engine up to the first width, from the vendor's
+/// GEMM from the second, and otherwise from the pairs engine.
+inline constexpr Index widest_reduced_covariance = 8;
+inline constexpr Index narrowest_gemm_covariance = 48;
+
 }  // namespace metrikos::detail::tuning

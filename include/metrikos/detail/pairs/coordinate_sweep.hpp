@@ -49,7 +49,7 @@ struct CoordinateSweep {
       patch.for_each([&](int r, int c) { states.at[r][c] = State{}; });
       METRIKOS_DEVICE_UNROLL(1)
       for (int k = 0; k < (ahead < run_length ? ahead : run_length); k += Tile::depth) {
-        finish_copies<Tile::team_size>(team);
+        finish_copies(team);
         start_loading(k + Tile::depth, ahead - k - Tile::depth);
         add_chunk(patch, chunk_at(k, scratch), run * run_length + k,
                   ahead - k < Tile::depth ? ahead - k : Tile::depth, states);

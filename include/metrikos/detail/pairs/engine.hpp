@@ -22,9 +22,14 @@ struct PairsKernel {
 
   template <class Team>
   METRIKOS_INLINE void operator()(const Team& team) const {
-    const Patch<Tile> patch = patch_of(team.league_rank(), team.team_rank());
+    run_tile(team, team.league_rank());
+  }
+
+  template <class Team>
+  METRIKOS_INLINE void run_tile(const Team& team, unsigned tile) const {
+    const Patch<Tile> patch = patch_of(tile, team.team_rank());
     States states;
-    sweep.accumulate(team, patch, team_storage<typename Sweep::Scratch, Tile::scratch_level>(team),
+    sweep.accumulate(team, patch, *team_storage<typename Sweep::Scratch, Tile::scratch_level>(team),
                      states);
 
     if constexpr (may_need_rescue<decltype(sweep.formula)>) {
@@ -114,6 +119,45 @@ struct PairsKernel {
   }
 };
 
+struct OneBatch {
+  static constexpr Index count = 1;
+};
+
+/// Several problems of one shape, with these strides between their x, their y and their outputs.
+struct Batches {
+  Index count;
+  Index x_stride;
+  Index y_stride;
+  Index output_stride;
+};
+
+template <class Kernel>
+struct BatchedKernel {
+  Kernel first;
+  Batches batches;
+
+  template <class Team>
+  METRIKOS_INLINE void operator()(const Team& team) const {
+    const unsigned tiles = unsigned(team.league_size()) / unsigned(batches.count);
+    const unsigned batch = unsigned(team.league_rank()) / tiles;
+    Kernel own = first;
+    own.sweep.x.data += batch * batches.x_stride;
+    own.sweep.y.data += batch * batches.y_stride;
+    own.consumer.advance(batch * batches.output_stride);
+    own.run_tile(team, unsigned(team.league_rank()) - batch * tiles);
+  }
+};
+
+template <class Kernel>
+Kernel batched(const Kernel& kernel, OneBatch /*batches*/) {
+  return kernel;
+}
+
+template <class Kernel>
+BatchedKernel<Kernel> batched(const Kernel& kernel, const Batches& batches) {
+  return {kernel, batches};
+}
+
 template <class Tile, class T, class Formula>
 auto sweep_of(const Matrix<const T>& x, const Matrix<const T>& y, const Formula& formula) {
   if constexpr (is_periodic<Formula>) {
@@ -125,23 +169,28 @@ auto sweep_of(const Matrix<const T>& x, const Matrix<const T>& y, const Formula&
 }
 
 /// Hands `consumer` the distance between each row of x and each row of y. Neither is empty.
-template <class Tile, class Space, class T, class Formula, class Consumer>
+template <class Tile, class Space, class T, class Formula, class Consumer,
+          class Batching = OneBatch>
 void for_all_pairs(const std::string& label, const Space& space, const Matrix<const T>& x,
-                   const Matrix<const T>& y, const Formula& formula, const Consumer& consumer) {
+                   const Matrix<const T>& y, const Formula& formula, const Consumer& consumer,
+                   const Batching& batches = {}) {
   using Policy = Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<Tile::team_size, Tile::resident>>;
   using Sweep = decltype(sweep_of<Tile>(x, y, formula));
-  const auto scratch = Kokkos::PerTeam(scratch_bytes<typename Sweep::Scratch>);
+  const auto scratch = Kokkos::PerTeam(scratch_bytes<typename Sweep::Scratch>());
 
   // A league's size is an int, so very many tiles go in bands.
   const Index tiles_down = ceil_div<Index>(x.rows, Tile::Rows::points);
   const Index tiles_across = ceil_div<Index>(y.rows, Tile::Columns::points);
-  const Index band = std::max<Index>(std::numeric_limits<int>::max() / tiles_across, 1);
+  const Index band =
+      std::max<Index>(std::numeric_limits<int>::max() / tiles_across / batches.count, 1);
   for (Index first = 0; first < tiles_down; first += band) {
-    Policy policy(space, int(std::min(band, tiles_down - first) * tiles_across), Tile::team_size);
+    Policy policy(space, int(std::min(band, tiles_down - first) * tiles_across * batches.count),
+                  Tile::team_size);
     Kokkos::parallel_for(
         label, light_weight(policy.set_scratch_size(Tile::scratch_level, scratch)),
-        PairsKernel<Tile, T, Sweep, Consumer>{sweep_of<Tile>(x, y, formula), consumer, first,
-                                              unsigned(tiles_across)});
+        batched(PairsKernel<Tile, T, Sweep, Consumer>{sweep_of<Tile>(x, y, formula), consumer,
+                                                      first, unsigned(tiles_across)},
+                batches));
   }
 }
 

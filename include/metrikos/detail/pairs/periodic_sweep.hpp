@@ -26,7 +26,7 @@ struct PeriodicSweep {
                                   States& states) const {
     load(x, patch.rows, patch.rank, scratch.x);
     load(y, patch.columns, patch.rank, scratch.y);
-    finish_copies<Tile::team_size>(team);
+    finish_copies(team);
 
     using Columns = typename Tile::Columns;
     const int row_slots = patch.rows.slots();

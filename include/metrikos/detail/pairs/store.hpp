@@ -10,6 +10,8 @@ template <class Out>
 struct Store {
   Matrix<Out> out;
 
+  METRIKOS_INLINE void advance(Index elements) { out.data += elements; }
+
   /// `distances[slot]` is that from point `i` of x to the point of y in that slot of `columns`.
   template <class Side, class T>
   METRIKOS_INLINE void operator()(Index i, const Span<Side>& columns, const T* distances) const {

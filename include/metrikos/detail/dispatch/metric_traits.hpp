@@ -108,9 +108,9 @@ struct MetricTraits<Weighted<Metric, Weights>> {
   using Inner = MetricTraits<Metric>;
   using W = element_t<Weights>;
   static_assert(!Inner::has_weights, "metrikos::Weighted: multiply the two sets of weights first");
-  static_assert(std::is_arithmetic_v<W>, "metrikos::Weighted: the weights must be numbers");
+  static_assert(is_element<W>, "metrikos::Weighted: the weights must be numbers");
 
-  static constexpr bool needs_double = sizeof(W) >= 4 && !std::is_same_v<W, float>;
+  static constexpr bool needs_double = detail::needs_double<W>;
   static constexpr bool has_box = Inner::has_box;
   static constexpr bool has_weights = true;
 

@@ -1,0 +1,128 @@
+// What keeps long reductions accurate and in range. They all work in double.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#include <metrikos/detail/backend/floating.hpp>
+#include <metrikos/reducers/batch.hpp>
+
+namespace metrikos::detail {
+
+/// A sum that keeps what rounding took from it, so that its error does not grow with its length.
+struct Compensated {
+  double high;
+  double low;
+
+  METRIKOS_INLINE void add(double term) {
+    const double sum = high + term;
+    const double term_part = sum - high;
+    low += (high - (sum - term_part)) + (term - term_part);
+    high = sum;
+  }
+
+  METRIKOS_INLINE void add(const Compensated& other) {
+    low += other.low;
+    add(other.high);
+  }
+
+  METRIKOS_INLINE void scale(double factor) {
+    high *= factor;
+    low *= factor;
+  }
+
+  /// An infinity leaves NaN in `low`.
+  METRIKOS_INLINE double value() const { return std::isnan(low) ? high : high + low; }
+};
+
+/// 2^exponent, or 0 below the normal range.
+METRIKOS_INLINE double power_of_two(int exponent) {
+  return exponent < -1022 ? 0 : from_high_word<double>(std::uint32_t(exponent + 1023) << 20);
+}
+
+METRIKOS_INLINE double times_power_of_two(double value, int exponent) {
+  return exponent == 0 ? value : std::ldexp(value, exponent);
+}
+
+/// The batch's largest magnitude is below 2^(this + 1).
+template <class Batch>
+METRIKOS_INLINE int largest_exponent(const Batch& batch) {
+  const std::uint32_t largest = batch.fold(
+      0U, [](const auto& item, int /*j*/) { return high_word(std::fabs(double(item.value()))); },
+      Greater{});
+  return int(largest >> 20) - 1023;
+}
+
+/// A batch is worked on in units of 2^this, which bring its largest value within 2^±100, so that
+/// even fourth powers are safe. Ordinary doubles, and all narrower types, are left as they are.
+template <class Batch>
+METRIKOS_INLINE int unit_exponent(const Batch& batch) {
+  if constexpr (std::is_same_v<typename Batch::Item::Value, double>) {
+    return (largest_exponent(batch) + 1100) / 200 * 200 - 1000;
+  } else {
+    return 0;
+  }
+}
+
+/// The unit of a state that holds nothing: it gives way to any other.
+template <class Value>
+inline constexpr int least_unit_exponent = std::is_same_v<Value, double> ? -1000 : 0;
+
+/// Brings two states to the larger of their units. Each has `exponent` and `scale(factor)`.
+template <class State>
+METRIKOS_INLINE void match_units(State& a, State& b) {
+  if (a.exponent == b.exponent) return;
+  const int exponent = Greater{}(a.exponent, b.exponent);
+  a.scale(power_of_two(a.exponent - exponent));
+  b.scale(power_of_two(b.exponent - exponent));
+  a.exponent = b.exponent = exponent;
+}
+
+/// a / b to the last place. Where b is the same for many a, only its reciprocal costs a division.
+METRIKOS_INLINE double quotient(double a, double b) {
+#ifdef __CUDA_ARCH__
+  const double inverse = 1 / b;
+  const double estimate = a * inverse;
+  const double refined = std::fma(std::fma(-estimate, b, a), inverse, estimate);
+  return std::isnan(refined) ? estimate : refined;
+#else
+  return a / b;
+#endif
+}
+
+/// a - b, with one rounding even for 64-bit integers that a double cannot hold.
+template <class Value>
+METRIKOS_INLINE double difference(Value a, Value b) {
+  if constexpr (std::is_integral_v<Value> && sizeof(Value) == 8) {
+    const auto magnitude = double(std::uint64_t(Greater{}(a, b)) - std::uint64_t(Lesser{}(a, b)));
+    return a < b ? -magnitude : magnitude;
+  } else {
+    return double(a) - double(b);
+  }
+}
+
+/// What to take from `value` so that a double holds it exactly.
+template <class Value>
+METRIKOS_INLINE Value excess_bits([[maybe_unused]] Value value) {
+  if constexpr (std::is_integral_v<Value> && sizeof(Value) == 8) {
+    return value % 2048;
+  } else {
+    return 0;
+  }
+}
+
+/// NaN if the batch has a negative weight, and otherwise 1: a factor for what needs frequencies.
+template <class Batch>
+METRIKOS_INLINE double nan_if_negative_weight(const Batch& batch) {
+  if constexpr (is_weighted<typename Batch::Item>) {
+    const auto is_negative = [](const auto& item, int /*j*/) {
+      return int(double(item.weight) < 0);
+    };
+    return batch.fold(0, is_negative, Greater{}) != 0 ? Float<double>::nan : 1;
+  } else {
+    return 1;
+  }
+}
+
+}  // namespace metrikos::detail

@@ -1,0 +1,167 @@
+// Central moments: two passes over each batch, and the formulas of Chan and Pébay between batches.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include <metrikos/reducers/arithmetic.hpp>
+
+namespace metrikos::detail {
+
+/// A value to measure the batch's others from. Its weight keeps it near their mean, so little
+/// cancels.
+template <class Batch>
+METRIKOS_INLINE auto heaviest_value(const Batch& batch) {
+  using Item = typename Batch::Item;
+  if constexpr (is_masked<Item>) {
+    Item heaviest{};
+    batch.for_each([&](const Item& item, int /*j*/) {
+      if (heaviest.weight < item.weight) heaviest = item;
+    });
+    return heaviest.value();
+  } else {
+    return batch.items[0].value();
+  }
+}
+
+/// The moments up to `Order`, 2 or 4, of values in units of 2^exponent. All zeros means no values.
+template <int Order>
+struct Moments {
+  Compensated count;
+  Compensated mean;  // A rounded mean would swamp the merges of data far from 0.
+  Compensated squares;
+  int exponent;
+  std::int16_t mean_excess;  // The mean's exact third part, which only 64-bit integers need.
+  Kokkos::Array<double, Order - 2> higher;  // The sums of cubes and of fourth powers.
+
+  template <class Batch>
+  static METRIKOS_INLINE Moments of(const Batch& batch) {
+    using Value = typename Batch::Item::Value;
+    Moments result{};
+    const double count = batch.count() * nan_if_negative_weight(batch);
+    if (count == 0) return result;
+
+    result.exponent = unit_exponent(batch);
+    const auto scaled = [scale = power_of_two(-result.exponent)](Value v) {
+      if constexpr (std::is_same_v<Value, double>) v *= scale;
+      return v;
+    };
+    // Measuring from one of the values makes equal ones exactly 0.
+    const Value origin = scaled(heaviest_value(batch));
+    const auto shifted = [&](Value v) { return difference(scaled(v), origin); };
+    const double offset = batch.template sum<double>(shifted) * (1 / count);
+
+    result.count.high = count;
+    result.mean = {double(origin - excess_bits(origin)), offset};
+    result.mean_excess = std::int16_t(excess_bits(origin));
+    if constexpr (Order == 2) {
+      result.squares.high = batch.template sum<double>([&](Value v) {
+        const double d = shifted(v) - offset;
+        return d * d;
+      });
+    } else {
+      const auto powers = [&](const auto& item, int /*j*/) {
+        const double d = shifted(item.value()) - offset;
+        const double square = item.weigh(d * d);
+        return Sums<3>{{square, square * d, square * (d * d)}};
+      };
+      const Sums<3> sums = batch.fold(Sums<3>{}, powers, Plus{});
+      result.squares.high = sums.of[0];
+      result.higher = {sums.of[1], sums.of[2]};
+    }
+    return result;
+  }
+
+  METRIKOS_INLINE void merge(Moments other) {
+    // The heavier side's mean moves least, and so picks up the least error.
+    if (count.high < other.count.high) {
+      const Moments lighter = *this;
+      *this = other;
+      other = lighter;
+    }
+    if (other.count.high == 0) return;
+    match_units(*this, other);
+
+    const double own_count = count.high + count.low;
+    count.add(other.count);
+    const double inverse = 1 / (count.high + count.low);
+    const double own_share = own_count * inverse;
+    const double share = (other.count.high + other.count.low) * inverse;
+    const double delta = ((other.mean.high - mean.high) + (other.mean_excess - mean_excess)) +
+                         (other.mean.low - mean.low);
+    const double between = delta * delta * (own_count * share);
+
+    if constexpr (Order == 4) {
+      const double own = own_share * other.squares.high;
+      const double theirs = share * squares.high;
+      higher[1] += other.higher[1] + between * delta * delta * (1 - 3 * own_share * share) +
+                   6 * delta * delta * (own_share * own + share * theirs) +
+                   4 * delta * (own_share * other.higher[0] - share * higher[0]);
+      higher[0] +=
+          other.higher[0] + between * delta * (own_share - share) + 3 * delta * (own - theirs);
+    }
+    other.squares.high += between;
+    squares.add(other.squares);
+    // Folding the offset in first keeps it from holding on to an outlier's magnitude.
+    Compensated moved{mean.high, 0};
+    moved.add(mean.low);
+    moved.add(delta * share);
+    mean = moved;
+  }
+
+  METRIKOS_INLINE void scale(double factor) {
+    mean_excess = std::int16_t(mean_excess * factor);  // The factor is 1, or below 2^-199.
+    mean.scale(factor);
+    squares.scale(factor * factor);
+    if constexpr (Order == 4) {
+      higher[0] *= factor * factor * factor;
+      higher[1] *= factor * factor * factor * factor;
+    }
+  }
+
+  METRIKOS_INLINE double rounded_mean() const {
+    return times_power_of_two(mean.high + (mean.low + mean_excess), exponent);
+  }
+
+  /// `value` less the mean, in these moments' unit.
+  template <class Value>
+  METRIKOS_INLINE double deviation_of(Value value) const {
+    const Value excess = excess_bits(value);
+    const double high = double(value - excess) * power_of_two(-exponent);
+    return ((high - mean.high) + (double(excess) - mean_excess)) - mean.low;
+  }
+
+  /// The variance over `divisor`, or its root. NaN unless the divisor is positive.
+  METRIKOS_INLINE double spread(double divisor, bool take_root) const {
+    const double variance = divisor > 0 ? quotient(squares.value(), divisor) : Float<double>::nan;
+    return take_root ? times_power_of_two(std::sqrt(variance), exponent)
+                     : times_power_of_two(variance, 2 * exponent);
+  }
+};
+
+/// Leaves the moments as they are.
+struct SecondMoments {
+  using State = Moments<2>;
+
+  METRIKOS_INLINE State identity() const { return {}; }
+
+  template <class Batch>
+  METRIKOS_INLINE State of(const Batch& batch) const {
+    return State::of(batch);
+  }
+
+  METRIKOS_INLINE void merge(State& state, const State& other) const { state.merge(other); }
+  METRIKOS_INLINE State finish(const State& state, double /*count*/) const { return state; }
+};
+
+/// The variance, or the standard deviation.
+struct Spread : SecondMoments {
+  double ddof;
+  bool take_root;
+
+  METRIKOS_INLINE double finish(const State& state, double count) const {
+    return state.spread(count > 0 ? count - ddof : 0, take_root);
+  }
+};
+
+}  // namespace metrikos::detail

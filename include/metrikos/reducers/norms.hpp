@@ -1,0 +1,145 @@
+// Norms and LogSumExp: sums of terms that would leave the range unless taken relative to a scale.
+#pragma once
+
+#include <cmath>
+
+#include <metrikos/detail/backend/power.hpp>
+#include <metrikos/reducers/arithmetic.hpp>
+#include <metrikos/reducers/extremes.hpp>
+#include <metrikos/reducers/sums.hpp>
+
+namespace metrikos::detail {
+
+/// p = 1 or 2.
+template <class Value, int Degree>
+struct IntegerNorm {
+  using State = ScaledSum<Degree>;
+
+  METRIKOS_INLINE State identity() const { return {{0, 0}, least_unit_exponent<Value>}; }
+
+  template <class Batch>
+  METRIKOS_INLINE State of(const Batch& batch) const {
+    const int exponent = unit_exponent(batch);
+    const double sum = batch.template sum<double>([scale = power_of_two(-exponent)](Value v) {
+      const double scaled = double(v) * scale;
+      return Degree == 1 ? std::fabs(scaled) : scaled * scaled;
+    });
+    return {{sum * nan_if_negative_weight(batch), 0}, exponent};
+  }
+
+  METRIKOS_INLINE void merge(State& state, const State& other) const { state.merge(other); }
+
+  METRIKOS_INLINE double finish(const State& state, double /*count*/) const {
+    const double sum = state.sum.value();
+    return times_power_of_two(Degree == 1 ? sum : std::sqrt(sum), state.exponent);
+  }
+};
+
+template <class Batch>
+METRIKOS_INLINE double largest_magnitude(const Batch& batch) {
+  using Value = typename Batch::Item::Value;
+  using Real = std::conditional_t<needs_double<Value>, double, float>;
+  return batch.fold(
+      Real(0), [](const auto& item, int /*j*/) { return std::fabs(Real(item.value())); },
+      [](Real a, Real b) { return max_magnitude(a, b); });
+}
+
+/// p = infinity.
+struct MaxNorm {
+  using State = double;
+
+  METRIKOS_INLINE State identity() const { return 0; }
+
+  template <class Batch>
+  METRIKOS_INLINE State of(const Batch& batch) const {
+    return largest_magnitude(batch) * nan_if_negative_weight(batch);
+  }
+
+  METRIKOS_INLINE void merge(State& state, State other) const {
+    state = max_magnitude(state, other);
+  }
+  METRIKOS_INLINE double finish(State state, double /*count*/) const { return state; }
+};
+
+/// A sum of terms, each divided by the term of the `largest` value.
+struct RelativeSum {
+  double largest;
+  Compensated sum;
+
+  /// `ratio(a, b)` is the term of a over that of b.
+  template <class Ratio>
+  METRIKOS_INLINE void merge(RelativeSum other, const Ratio& ratio) {
+    const double top = max_or_nan(largest, other.largest);
+    const double factor =
+        largest == other.largest ? 1 : ratio(min_or_nan(largest, other.largest), top);
+    sum.scale(largest == top ? 1 : factor);
+    other.sum.scale(other.largest == top ? 1 : factor);
+    sum.add(other.sum);
+    largest = top;
+  }
+};
+
+/// Any other p. The powers are taken in `Real`.
+template <class Real>
+class RealNorm {
+ public:
+  using State = RelativeSum;
+
+  METRIKOS_INLINE explicit RealNorm(double p) : p_(p), raise_(p, 1) {}
+
+  METRIKOS_INLINE State identity() const { return {0, {0, 0}}; }
+
+  template <class Batch>
+  METRIKOS_INLINE State of(const Batch& batch) const {
+    const double largest = largest_magnitude(batch);
+    if (largest == 0 || !std::isfinite(largest)) return {largest, {0, 0}};
+    const double sum = batch.template sum<double>(
+        [&](auto v) { return raise_(std::fabs(Real(v)) / Real(largest)); });
+    return {largest, {sum * nan_if_negative_weight(batch), 0}};
+  }
+
+  METRIKOS_INLINE void merge(State& state, const State& other) const {
+    state.merge(other, [&](double a, double b) { return std::pow(a / b, p_); });
+  }
+
+  METRIKOS_INLINE double finish(const State& state, double /*count*/) const {
+    if (!std::isfinite(state.largest)) return state.largest;
+    const double factor = std::pow(state.sum.value(), 1 / p_);
+    if (std::isfinite(factor)) return state.largest * factor;
+    const double half_way = std::pow(state.sum.value(), 0.5 / p_);  // The result may still fit.
+    return state.largest * half_way * half_way;
+  }
+
+ private:
+  double p_;
+  Power<Real> raise_;
+};
+
+/// The exponentials of the values are taken in `Real`.
+template <class Real>
+struct ExponentialSum {
+  using State = RelativeSum;
+
+  METRIKOS_INLINE State identity() const { return {-Float<double>::infinity, {0, 0}}; }
+
+  template <class Batch>
+  METRIKOS_INLINE State of(const Batch& batch) const {
+    const Real largest = batch.fold(
+        -Float<Real>::infinity, [](const auto& item, int /*j*/) { return Real(item.value()); },
+        [](Real a, Real b) { return max_or_nan(a, b); });
+    if (!std::isfinite(largest)) return {largest, {0, 0}};
+    const double sum =
+        batch.template sum<double>([&](auto v) { return std::exp(Real(v) - largest); });
+    return {largest, {sum * nan_if_negative_weight(batch), 0}};
+  }
+
+  METRIKOS_INLINE void merge(State& state, const State& other) const {
+    state.merge(other, [](double a, double b) { return std::exp(a - b); });
+  }
+
+  METRIKOS_INLINE double finish(const State& state, double /*count*/) const {
+    return state.largest + (std::isfinite(state.largest) ? std::log(state.sum.value()) : 0);
+  }
+};
+
+}  // namespace metrikos::detail

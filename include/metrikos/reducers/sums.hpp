@@ -1,0 +1,134 @@
+// Sums, products and counts.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#include <metrikos/reducers/arithmetic.hpp>
+#include <metrikos/reducers/batch.hpp>
+
+namespace metrikos::detail {
+
+/// A sum in units of 2^exponent, where the terms are the values to the power `Degree`.
+template <int Degree>
+struct ScaledSum {
+  Compensated sum;
+  int exponent;
+
+  METRIKOS_INLINE void scale(double factor) {
+    for (int i = 0; i < Degree; ++i) sum.scale(factor);
+  }
+
+  METRIKOS_INLINE void merge(ScaledSum other) {
+    match_units(*this, other);
+    sum.add(other.sum);
+  }
+};
+
+/// A batch of small integers adds up faster, and exactly, in one of these.
+template <class Item, class Otherwise>
+using batch_sum_t = std::conditional_t<std::is_integral_v<typename Item::Value> &&
+                                           sizeof(typename Item::Value) <= 2 && !is_weighted<Item>,
+                                       std::int32_t, Otherwise>;
+
+template <class Value>
+struct RealSum {
+  using State = ScaledSum<1>;
+  bool is_mean;
+
+  METRIKOS_INLINE State identity() const { return {{0, 0}, least_unit_exponent<Value>}; }
+
+  template <class Batch>
+  METRIKOS_INLINE State of(const Batch& batch) const {
+    using Sum = batch_sum_t<typename Batch::Item, double>;
+    const int exponent = unit_exponent(batch);
+    const auto scale = Sum(power_of_two(-exponent));
+    return {{double(batch.template sum<Sum>([&](Value v) { return Sum(v) * scale; })), 0},
+            exponent};
+  }
+
+  METRIKOS_INLINE void merge(State& state, const State& other) const { state.merge(other); }
+
+  METRIKOS_INLINE double finish(const State& state, double count) const {
+    const double sum = state.sum.value();
+    return times_power_of_two(is_mean ? quotient(sum, count) : sum, state.exponent);
+  }
+};
+
+/// Modulo 2^64. `Result` is the 64-bit integer, signed or not.
+template <class Result>
+struct IntegerSum {
+  using State = std::uint64_t;
+
+  METRIKOS_INLINE State identity() const { return 0; }
+
+  template <class Batch>
+  METRIKOS_INLINE State of(const Batch& batch) const {
+    return State(
+        batch.template sum<batch_sum_t<typename Batch::Item, State>>([](auto v) { return v; }));
+  }
+
+  METRIKOS_INLINE void merge(State& state, State other) const { state += other; }
+  METRIKOS_INLINE Result finish(State state, double /*count*/) const { return Result(state); }
+};
+
+/// In double, or modulo 2^64 if `Result` is an integer. A weight is a power.
+template <class Result>
+struct Multiplication {
+  using State = std::conditional_t<std::is_integral_v<Result>, std::uint64_t, double>;
+
+  METRIKOS_INLINE State identity() const { return 1; }
+
+  template <class Batch>
+  METRIKOS_INLINE State of(const Batch& batch) const {
+    const auto factor = [](const auto& item, int /*j*/) {
+      if constexpr (is_weighted<typename Batch::Item>) {
+        return std::pow(double(item.value()), double(item.weight));
+      } else {
+        return State(item.value());
+      }
+    };
+    return batch.fold(identity(), factor, [](State a, State b) { return a * b; });
+  }
+
+  METRIKOS_INLINE void merge(State& state, State other) const { state *= other; }
+  METRIKOS_INLINE Result finish(State state, double /*count*/) const { return Result(state); }
+};
+
+/// `Formula`, over 1 for each value that is not zero and 0 for the rest.
+template <class Formula>
+struct OfNonzero : Formula {
+  template <class Batch>
+  METRIKOS_INLINE typename Formula::State of(const Batch& batch) const {
+    const auto nonzero = [](auto v) { return v != 0; };
+    if constexpr (std::is_integral_v<typename Formula::State>) {
+      using Count = std::conditional_t<is_weighted<typename Batch::Item>, std::uint64_t, int>;
+      return batch.template sum<Count>(nonzero);
+    } else {
+      return {{batch.template sum<double>(nonzero), 0}, 0};
+    }
+  }
+};
+
+/// Whether any value is non-zero or, for `All`, whether none is zero.
+struct Quantifier {
+  using State = int;  // Whether a value has settled the question.
+  bool is_all;
+
+  METRIKOS_INLINE State identity() const { return 0; }
+
+  template <class Batch>
+  METRIKOS_INLINE State of(const Batch& batch) const {
+    return batch.fold(
+        0, [&](const auto& item, int /*j*/) { return int((item.value() == 0) == is_all); },
+        [](int a, int b) { return a | b; });
+  }
+
+  METRIKOS_INLINE void merge(State& state, State other) const { state |= other; }
+  METRIKOS_INLINE bool finish(State state, double /*count*/) const {
+    return (state != 0) != is_all;
+  }
+};
+
+}  // namespace metrikos::detail

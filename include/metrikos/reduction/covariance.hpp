@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cmath>
+#include <type_traits>
+
+#include <metrikos/core/adaptors.hpp>
+#include <metrikos/core/call.hpp>
+#include <metrikos/detail/dispatch/column_products.hpp>
+#include <metrikos/detail/reduce/shape.hpp>
+#include <metrikos/precompiled/reduce.hpp>
+#include <metrikos/reduction/inputs.hpp>
+
+namespace metrikos {
+namespace detail {
+
+template <class X>
+const X& with_row_weights(const X& x) {
+  return x;
+}
+
+/// Weights for each column would mean nothing here, so those of rank 1 are for the rows.
+template <class X, class W, std::enable_if_t<Input<W>::rank == 1, int> = 0>
+auto with_row_weights(const WeightedValues<X, W>& x) {
+  return weighted(x.values, expanded(x.weights, 1));
+}
+
+}  // namespace detail
+
+/// Writes the d×d covariance matrix of the n×d `x`, which may be weighted(x, w) with a weight for
+/// each row. The sums of products are divided by n - ddof, or by Σw - ddof.
+template <class On, class X, class Out>
+void covariance(const On& on, const X& x, const Out& out, double ddof = 0) {
+  using namespace detail;
+  using Space = space_t<On>;
+  const auto& samples = with_row_weights(x);
+  using In = Input<std::decay_t<decltype(samples)>>;
+  using Source = typename In::Source;
+  static_assert(In::rank == 2 && is_view_of_rank<Out, 2>(),
+                "metrikos::covariance: x and out must have rank 2");
+  static_assert(is_real<element_t<Out>> && !std::is_const_v<typename Out::value_type>,
+                "metrikos::covariance: give out a floating type that is not const");
+  static_assert(
+      In::template is_accessible<Space> && can_access_all<Space, Out>,
+      "metrikos::covariance: put x and out in memory that the execution space can access");
+
+  Call<Space> call("covariance", on);
+  const auto inputs = In::operands(call, "x", samples);
+  const Index n = inputs[0].extents[0];
+  const Index d = inputs[0].extents[1];
+  const Argument output = argument("out", out);
+  call.require(output.extents[0] == d && output.extents[1] == d, "x has ", d,
+               " columns but out is ", output.extents[0], " by ", output.extents[1]);
+  call.require(std::isfinite(ddof), "ddof is ", ddof, " but must be finite");
+  call.output(output);
+  CentreKernel<Source> centre{In::source(samples), {}, {}, n, d, nullptr, nullptr};
+  for (int i = 0; i < Source::operands; ++i) {
+    call.disjoint(output, inputs[i]);
+    call.require(i < In::value_operands || d <= 1 || inputs[i].strides[1] == 0,
+                 "w must have one weight for each row");
+    centre.row_step.of[i] = inputs[i].strides[0];
+    centre.column_step.of[i] = inputs[i].strides[1];
+  }
+  if (d == 0) return;
+
+  auto* const moments = call.template temporary<Moments<2>>(d, "means");
+  const Argument means{"means", 0, sizeof(Moments<2>), 1, {d}, {1}};
+  run_reduction(call, problem_of(centre.source, SecondMoments{}, ValueSink<Moments<2>>{moments},
+                                 inputs, {means, means}, AxisSet().set(0), false));
+
+  const ChunkedMatrix shape = chunked<Space>(n, d);
+  centre.moments = moments;
+  centre.centred = call.template temporary<double>(shape.rows() * d, "centred");
+  Kokkos::parallel_for(call.label("centre"), range_policy(call.space(), shape.rows() * d), centre);
+
+  double* const products = call.template temporary<double>(d * d, "products");
+  column_products(call, centre.centred, shape, products);
+  Kokkos::parallel_for(call.label("divide"), range_policy(call.space(), d * d),
+                       CovarianceKernel<element_t<Out>>{{products, moments, d, ddof},
+                                                        matrix_of<element_t<Out>>(out)});
+}
+
+}  // namespace metrikos
