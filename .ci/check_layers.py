@@ -11,7 +11,9 @@ LAYERS = [
     "core/",
     "metrics/",
     "reducers/",
+    "ops/",
     "detail/primitives/",
+    "detail/map/",
     "detail/reduce/",
     "detail/pairs/",
     "detail/covariance/",
@@ -20,6 +22,8 @@ LAYERS = [
     "distance.hpp",
     "reduction/",
     "reduction.hpp",
+    "elementwise/",
+    "elementwise.hpp",
     "metrikos.hpp",
 ]
 

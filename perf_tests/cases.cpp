@@ -63,7 +63,7 @@ Case case_of(Row row) {
           size("m"),
           size("d"),
           size("k"),
-          choice_in(row, "layout", {"right", "left"}),
+          choice_in(row, "layout", {"right", "left", "crossed", "row", "column"}),
           choice_in(row, "data", {"normal", "binary", "skewed"}),
           number_in<double>(row, "peer_ms"),
           number_in<double>(row, "target_ms")};

@@ -14,7 +14,7 @@
 namespace {
 
 std::optional<Preparation> operation_for(const Case& row) {
-  for (const auto family : {distance_operation, reduction_operation}) {
+  for (const auto family : {distance_operation, reduction_operation, elementwise_operation}) {
     if (auto preparation = family(row)) return preparation;
   }
   return std::nullopt;

@@ -19,6 +19,7 @@ metrikos_add_test_family(distance accuracy.cpp composition.cpp interface.cpp per
                          strategies.cpp weighted.cpp)
 metrikos_add_test_family(reduction accuracy.cpp covariance.cpp interface.cpp ragged.cpp shapes.cpp
                          team.cpp types.cpp weights.cpp)
+metrikos_add_test_family(elementwise mapped.cpp operations.cpp transform.cpp)
 
 foreach(family distance reduction)
   foreach(threads 1 2 7)

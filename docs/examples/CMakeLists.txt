@@ -1,4 +1,4 @@
-foreach(example tour cdist reduce)
+foreach(example tour cdist reduce standardise)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE Metrikos::metrikos)
   if(Metrikos_ENABLE_TESTS)

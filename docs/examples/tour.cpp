@@ -85,6 +85,16 @@ void show_reductions(const metrikos::Context<>& context, const Matrix& points) {
               static_cast<long long>(metrikos::reduce(context, variances, metrikos::ArgMax{})));
 }
 
+void show_elementwise(const metrikos::Context<>& context, const Matrix& points) {
+  using namespace metrikos;
+  const Matrix floors("floors", points.extent(0), points.extent(1));
+  const double time =
+      milliseconds(context, [&] { transform(context, points, 0.3, floors, FloorDivide{}); });
+  const auto error = mapped(SquaredDifference{}, points, mapped(Multiply{}, floors, 0.3));
+  std::printf("\nRounded down to multiples of 0.3 in %.3f ms, with mean squared error %.9g\n", time,
+              reduce(context, error, Mean{}));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -99,6 +109,7 @@ int main(int argc, char** argv) try {
   std::printf("%zu points of %zu coordinates, in double\n", points.extent(0), points.extent(1));
   show_distances(context, points);
   show_reductions(context, points);
+  show_elementwise(context, points);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "tour: %s\n", error.what());
   return 1;

@@ -2,4 +2,5 @@
 #pragma once
 
 #include <metrikos/distance.hpp>
+#include <metrikos/elementwise.hpp>
 #include <metrikos/reduction.hpp>

@@ -1,4 +1,4 @@
-#include "arrays.hpp"
+#include "support/lists.hpp"
 
 namespace {
 

@@ -1,6 +1,6 @@
 // What reduce and covariance accept, refuse, and show to tools.
-#include "arrays.hpp"
 #include "support/errors.hpp"
+#include "support/lists.hpp"
 #include "support/tool_events.hpp"
 
 namespace {

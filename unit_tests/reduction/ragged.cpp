@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "arrays.hpp"
+#include "support/lists.hpp"
 #include "user_reducers.hpp"
 
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <numeric>
 
-#include "arrays.hpp"
+#include "support/lists.hpp"
 
 namespace {
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "arrays.hpp"
+#include "support/lists.hpp"
 #include "user_reducers.hpp"
 
 struct RowResults {

@@ -1,5 +1,5 @@
 // Weights, masks and SkipNaN.
-#include "arrays.hpp"
+#include "support/lists.hpp"
 #include "user_reducers.hpp"
 
 namespace {

@@ -42,7 +42,7 @@ struct IntegerPowerSum {
     } else if constexpr (Root == 2) {
       return sqrt_in_range(state);
     } else {
-      return Power<T>(1, Root)(state);
+      return FixedPower<T>(1, Root)(state);
     }
   }
 
@@ -50,7 +50,7 @@ struct IntegerPowerSum {
   template <class T>
   METRIKOS_INLINE bool in_range(T state) const {
     constexpr T lowest = Float<T>::min_normal / Float<T>::epsilon;
-    constexpr T highest = Root > 2 ? Power<T>::max_argument : Float<T>::max;
+    constexpr T highest = Root > 2 ? FixedPower<T>::max_argument : Float<T>::max;
     return !((state < lowest) | (state > highest));
   }
 
@@ -88,8 +88,8 @@ class RealPowerSum {
 
  private:
   double p_;
-  Power<T> raise_;
-  Power<T> take_root_;
+  FixedPower<T> raise_;
+  FixedPower<T> take_root_;
   T lowest_;
   T highest_;
 };

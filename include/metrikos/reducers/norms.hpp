@@ -112,7 +112,7 @@ class RealNorm {
 
  private:
   double p_;
-  Power<Real> raise_;
+  FixedPower<Real> raise_;
 };
 
 /// The exponentials of the values are taken in `Real`.

@@ -33,7 +33,7 @@ void covariance(const On& on, const X& x, const Out& out, double ddof = 0) {
   using namespace detail;
   using Space = space_t<On>;
   const auto& samples = with_row_weights(x);
-  using In = Input<std::decay_t<decltype(samples)>>;
+  using In = Input<std::decay_t<decltype(samples)>, double>;
   using Source = typename In::Source;
   static_assert(In::rank == 2 && is_view_of_rank<Out, 2>(),
                 "metrikos::covariance: x and out must have rank 2");

@@ -26,9 +26,11 @@ namespace detail {
 
 /// An input has a rank, a source, and one Argument of its own shape for each of the source's
 /// operands.
-template <class X>
+/// What it computes, it computes in at least `Real`.
+template <class X, class Real = float>
 struct Input {
-  static_assert(Kokkos::is_view<X>::value, "metrikos: pass a Kokkos::View, or weighted(x, w)");
+  static_assert(Kokkos::is_view<X>::value,
+                "metrikos: pass a Kokkos::View, weighted(x, w) or mapped(op, x...)");
   static_assert(is_element<element_t<X>>,
                 "metrikos: a View must hold float, double, Half, BFloat16, integers or bool");
   static constexpr int rank = rank_of<X>;
@@ -47,10 +49,10 @@ struct Input {
   }
 };
 
-template <class X, class W>
-struct Input<WeightedValues<X, W>> {
-  using Values = Input<X>;
-  using Weights = Input<W>;
+template <class X, class W, class Real>
+struct Input<WeightedValues<X, W>, Real> {
+  using Values = Input<X, Real>;
+  using Weights = Input<W, Real>;
   static_assert(!is_masked<item_t<typename Values::Source>> &&
                     !is_masked<item_t<typename Weights::Source>>,
                 "metrikos::weighted: multiply the two sets of weights first");

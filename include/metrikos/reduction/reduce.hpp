@@ -18,10 +18,10 @@
 namespace metrikos {
 namespace detail {
 
-/// One call of reduce, from its checks to its launch.
-template <class Space, class X, class WrappedReducer>
+/// One call of reduce, from its checks to its launch. `Target` is its output's element, if any.
+template <class Space, class X, class WrappedReducer, class Target>
 class Reduction {
-  using In = Input<X>;
+  using In = Input<X, std::conditional_t<std::is_same_v<Target, double>, double, float>>;
   using Bound = Binding<typename In::Source, WrappedReducer>;
   using Reducer = typename Bound::Reducer;
   using Traits = typename Bound::Traits;
@@ -211,6 +211,13 @@ class Reduction {
   Index longest_ = INT64_MAX;  // The most values that the output's integers can number.
 };
 
+template <class Space, class X, class Reducer>
+auto reduce_to_host(Call<Space>& call, const X& x, const Reducer& reducer) {
+  Reduction<Space, X, Reducer, void> reduction(call, x, reducer);
+  using Result = typename decltype(reduction)::Result;
+  return call.template fetch<Result>([&](const auto& out) { reduction.into(out, Everything{}); });
+}
+
 }  // namespace detail
 
 /// Reduces `x` over a domain (Axis, Axes, Segments or Groups) or, without one, over everything.
@@ -219,7 +226,8 @@ template <class On, class X, class Out, class Reducer, class Domain = detail::Ev
 void reduce(const On& on, const X& x, const Out& out, const Reducer& reducer,
             const Domain& domain = {}) {
   detail::Call<detail::space_t<On>> call("reduce", on);
-  detail::Reduction(call, x, reducer).into(out, domain);
+  detail::Reduction<detail::space_t<On>, X, Reducer, detail::element_t<Out>>(call, x, reducer)
+      .into(out, domain);
 }
 
 /// Finds each minimum or maximum and where it is, in one pass.
@@ -229,18 +237,15 @@ template <class On, class X, class Values, class Indices, class Reducer,
 void reduce(const On& on, const X& x, const Values& values, const Indices& indices,
             const Reducer& reducer, const Domain& domain = {}) {
   detail::Call<detail::space_t<On>> call("reduce", on);
-  detail::Reduction(call, x, reducer).into(values, indices, domain);
+  detail::Reduction<detail::space_t<On>, X, Reducer, detail::element_t<Values>>(call, x, reducer)
+      .into(values, indices, domain);
 }
 
 /// Reduces all of `x`, waits for the instance, and returns the result.
 template <class On, class X, class Reducer>
 auto reduce(const On& on, const X& x, const Reducer& reducer) {
-  using Space = detail::space_t<On>;
-  detail::Call<Space> call("reduce", on);
-  detail::Reduction reduction(call, x, reducer);
-  using Result = typename decltype(reduction)::Result;
-  return call.template fetch<Result>(
-      [&](const auto& out) { reduction.into(out, detail::Everything{}); });
+  detail::Call<detail::space_t<On>> call("reduce", on);
+  return detail::reduce_to_host(call, x, reducer);
 }
 
 }  // namespace metrikos

@@ -1,7 +1,7 @@
 // A few neighbouring values that move in one instruction.
 #pragma once
 
-#include <cstddef>
+#include <metrikos/detail/compat/kokkos.hpp>
 
 namespace metrikos::detail {
 
@@ -18,7 +18,21 @@ inline constexpr int host_vector_bytes = 16;
 template <class T, int Lanes>
 struct alignas(Lanes * sizeof(T)) Packet {
   T lane[Lanes];
+
+  METRIKOS_INLINE const T& operator[](int i) const { return lane[i]; }
 };
+
+// These need an address that is aligned for the packet.
+
+template <int Lanes, class T>
+METRIKOS_INLINE Packet<T, Lanes> load_packet(const T* first) {
+  return *reinterpret_cast<const Packet<T, Lanes>*>(first);
+}
+
+template <int Lanes, class T>
+METRIKOS_INLINE void store_packet(T* first, const Packet<T, Lanes>& packet) {
+  *reinterpret_cast<Packet<T, Lanes>*>(first) = packet;
+}
 
 /// How to hold a packet whose lanes are about to be read: nvcc makes one load of a copy, and host
 /// compilers do best with a reference.

@@ -68,12 +68,12 @@ METRIKOS_INLINE T exp2_near_zero(T x) {
 /// exp2(p * log2(x)) loses a digit for each ten binades between x and 1. Here p multiplies x's
 /// binary exponent exactly, so the relative error is a few ε times max(p, 1) at every scale.
 template <class T>
-class Power {
+class FixedPower {
  public:
   /// Larger arguments give NaN.
   static constexpr T max_argument = Float<T>::max * Float<T>::epsilon / 2;
 
-  METRIKOS_INLINE Power(double numerator, double denominator) {
+  METRIKOS_INLINE FixedPower(double numerator, double denominator) {
     const double quotient = numerator / denominator;
     const double residual = std::fma(-quotient, denominator, numerator) / denominator;
     whole_ = T(quotient);
@@ -113,5 +113,32 @@ class Power {
   T leading_;  // Short enough that its product with any exponent is exact.
   T trailing_;
 };
+
+/// C's powf, to within an ulp and with the same bits on every back end. It works in double.
+METRIKOS_INLINE float float_power(float base, float exponent) {
+  const float size = std::fabs(base);
+  const std::uint64_t bits = bits_of(double(size));
+  const std::uint64_t biased = (bits + (bits_of(1.0) - bits_of(sqrt_half))) >> 52;
+  const double mantissa = bit_cast<double>(bits + bits_of(1.0) - (biased << 52));
+  constexpr double rounder = 0x1.8p52;
+  const double binade = bit_cast<double>(bits_of(rounder) + biased) - (rounder + 1023);
+  const double s = (mantissa - 1) / (mantissa + 1);
+  const double logarithm = multiply_add(s, log2_series<0, 6>(s * s), binade);
+
+  const double power = clamp(logarithm * exponent, -200.0, 200.0);
+  const double rounded = power + (rounder + 1023);
+  const double fraction = power - (rounded - (rounder + 1023));
+  float result = float(exp2_series<0, 9>(fraction) * bit_cast<double>(bits_of(rounded) << 52));
+
+  const bool is_edge = (size == 0) | (size == Float<float>::infinity);
+  result = is_edge ? ((size == 0) == (exponent < 0) ? Float<float>::infinity : 0) : result;
+  result = size == 1 ? 1 : result;
+  const bool is_integer = std::trunc(exponent) == exponent;
+  const bool is_odd = is_integer & (2 * std::trunc(exponent / 2) != exponent);
+  result = is_odd ? std::copysign(result, base) : result;
+  const bool is_undefined =
+      std::isnan(base) | std::isnan(exponent) | ((base < 0) & !is_edge & !is_integer);
+  return (base == 1) | (exponent == 0) ? 1 : is_undefined ? Float<float>::nan : result;
+}
 
 }  // namespace metrikos::detail

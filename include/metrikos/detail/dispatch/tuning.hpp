@@ -79,4 +79,15 @@ inline constexpr int host_segment_block = 64;
 inline constexpr Index widest_reduced_covariance = 8;
 inline constexpr Index narrowest_gemm_covariance = 48;
 
+/// The map engine's tiles, for inputs whose layout crosses the output's. See Itinerary.
+struct Map {
+  Index narrowest_tiled_row;
+  int tile_rows_log2;
+  int tile_stints_log2;
+  int burst_log2;
+};
+
+inline constexpr Map gpu_map{32, 6, 4, 1};
+inline constexpr Map host_map{256, 5, 0, 0};
+
 }  // namespace metrikos::detail::tuning

@@ -2,6 +2,7 @@
 
 #include <metrikos/core/grid.hpp>
 #include <metrikos/detail/reduce/sources.hpp>
+#include <metrikos/ops/promotion.hpp>
 #include <metrikos/reducers/extremes.hpp>
 
 namespace metrikos::detail {
@@ -13,7 +14,7 @@ struct ValueSink {
 
   template <class Result>
   METRIKOS_INLINE void store(const Index* offsets, const Result& result) const {
-    values[offsets[0]] = static_cast<Out>(result);
+    values[offsets[0]] = convert<Out>(result);
   }
 };
 

@@ -1,0 +1,72 @@
+// A source whose items are an operation's results.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include <metrikos/detail/reduce/sources.hpp>
+#include <metrikos/ops/comparison.hpp>
+
+namespace metrikos::detail {
+
+template <class T>
+struct Constant {
+  static constexpr int operands = 0;
+  T value;
+
+  METRIKOS_INLINE Item<T> load(const Index* /*offsets*/) const { return {value}; }
+};
+
+/// Sources, each of whose offsets follow those of the one before.
+template <class... Sources>
+struct SourceList {
+  template <class Use, class... Loaded>
+  METRIKOS_INLINE auto load(const Index* /*offsets*/, const Use& use,
+                            const Loaded&... loaded) const {
+    return use(loaded...);
+  }
+};
+
+template <class First, class... Rest>
+struct SourceList<First, Rest...> {
+  explicit SourceList(const First& head, const Rest&... tail) : first(head), rest{tail...} {}
+
+  First first;
+  SourceList<Rest...> rest;
+
+  /// Returns `use` of one value from each source.
+  template <class Use, class... Loaded>
+  METRIKOS_INLINE auto load(const Index* offsets, const Use& use, const Loaded&... loaded) const {
+    return rest.load(offsets + First::operands, use, loaded..., first.load(offsets).value());
+  }
+};
+
+template <class Op>
+inline constexpr bool can_go_below_zero = std::is_same_v<Op, Subtract>;
+template <class Op>
+inline constexpr bool can_go_below_zero<Reversed<Op>> = can_go_below_zero<Op>;
+
+/// With no output to ask, integers are computed in 64 bits, and real numbers in at least `Real`.
+template <class Op, class Real, class... Sources>
+struct MappedElements {
+  static constexpr int operands = (Sources::operands + ...);
+  Op op;
+  SourceList<Sources...> sources;
+
+  METRIKOS_INLINE auto load(const Index* offsets) const {
+    return sources.load(offsets, [&](const auto&... values) {
+      using Plain = promoted_t<std::decay_t<decltype(values)>...>;
+      using Wide =
+          std::conditional_t<has_sign<Plain> || can_go_below_zero<Op>, std::int64_t, std::uint64_t>;
+      const auto result = evaluate<std::conditional_t<is_whole<Plain>, Wide, Real>>(op, values...);
+      using Result = std::decay_t<decltype(result)>;
+      constexpr bool is_too_wide = std::is_same_v<Result, Int128>;
+      using Element = std::conditional_t<is_too_wide, double, Result>;
+      static_assert(is_element<Element>, "metrikos::mapped: the operation must return a number");
+      return Item<Element>{Element(result)};
+    });
+  }
+};
+
+}  // namespace metrikos::detail

@@ -1,0 +1,9 @@
+// Element-wise operations. docs/elementwise.md states the rules.
+#pragma once
+
+#include <metrikos/config.hpp>
+#include <metrikos/elementwise/mapped.hpp>
+#include <metrikos/elementwise/transform.hpp>
+#include <metrikos/ops/arithmetic.hpp>
+#include <metrikos/ops/comparison.hpp>
+#include <metrikos/ops/division.hpp>

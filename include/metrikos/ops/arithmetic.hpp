@@ -1,0 +1,93 @@
+// Sums, products, powers and roundings. On integers they wrap.
+#pragma once
+
+#include <cmath>
+
+#include <metrikos/detail/backend/power.hpp>
+#include <metrikos/ops/promotion.hpp>
+
+namespace metrikos {
+namespace detail {
+
+/// `value` in a type whose arithmetic is never undefined: for integers, an unsigned one that C++
+/// does not promote to int.
+template <class T>
+METRIKOS_INLINE auto wrapping(T value) {
+  if constexpr (is_whole<T>) {
+    return unsigned_t<(sizeof(T) < 4 ? 4 : sizeof(T))>(value);
+  } else {
+    return value;
+  }
+}
+
+}  // namespace detail
+
+struct Add : detail::Operation<Add, detail::Integers::follow_output> {
+  template <class T>
+  static METRIKOS_INLINE T apply(T a, T b) {
+    return T(detail::wrapping(a) + detail::wrapping(b));
+  }
+};
+
+struct Subtract : detail::Operation<Subtract, detail::Integers::follow_output> {
+  template <class T>
+  static METRIKOS_INLINE T apply(T a, T b) {
+    return T(detail::wrapping(a) - detail::wrapping(b));
+  }
+};
+
+struct Multiply : detail::Operation<Multiply, detail::Integers::follow_output> {
+  template <class T>
+  static METRIKOS_INLINE T apply(T a, T b) {
+    return T(detail::wrapping(a) * detail::wrapping(b));
+  }
+};
+
+struct SquaredDifference : detail::Operation<SquaredDifference, detail::Integers::follow_output> {
+  template <class T>
+  static METRIKOS_INLINE T apply(T a, T b) {
+    return Multiply::apply(Subtract::apply(a, b), Subtract::apply(a, b));
+  }
+};
+
+/// Exact for integers, where a negative exponent gives the truncated quotient, and 0 for a base of
+/// 0.
+struct Power : detail::Operation<Power, detail::Integers::stay_whole> {
+  static METRIKOS_INLINE float apply(float base, float exponent) {
+    return detail::float_power(base, exponent);
+  }
+  static METRIKOS_INLINE double apply(double base, double exponent) {
+    return std::pow(base, exponent);
+  }
+
+  template <class T>
+  static METRIKOS_INLINE T apply(T base, T exponent) {
+    if constexpr (detail::has_sign<T>) {
+      if (exponent < 0) return base == 1 || base == -1 ? (exponent % 2 == 0 ? T(1) : base) : T(0);
+    }
+    auto result = detail::wrapping(T(1));
+    auto square = detail::wrapping(base);
+    for (auto bits = detail::wrapping(exponent); bits != 0; bits /= 2, square *= square) {
+      result *= bits % 2 == 1 ? square : 1;
+    }
+    return T(result);
+  }
+};
+
+struct Floor : detail::Operation<Floor, detail::Integers::ignore_output> {
+  template <class T>
+  static METRIKOS_INLINE T apply(T a) {
+    if constexpr (!detail::is_whole<T>) a = std::floor(a);
+    return a;
+  }
+};
+
+struct Truncate : detail::Operation<Truncate, detail::Integers::ignore_output> {
+  template <class T>
+  static METRIKOS_INLINE T apply(T a) {
+    if constexpr (!detail::is_whole<T>) a = std::trunc(a);
+    return a;
+  }
+};
+
+}  // namespace metrikos
