@@ -89,6 +89,11 @@ TYPED_TEST(Reals, AtBothEndsOfTheRange) {
   expect_moments(every_scale);
 }
 
+TEST(Norm, KeepsTermsThatASmallPowerLifts) {
+  EXPECT_TRUE(is_relatively_near(reduced<double>(std::vector{1e200, 1e-200}, Norm{0.01}),
+                                 1e200 * std::pow(1.0001L, 100), 1e-12));
+}
+
 TYPED_TEST(Reals, ConstantDataHasNoSpread) {
   const std::vector<double> values(70001, 1e6 + 0.1);
   EXPECT_EQ(reduced<TypeParam>(values, Variance{1}), 0);

@@ -35,7 +35,7 @@ void expect_covariance(const std::vector<double>& actual, const reference::Value
 }
 
 TEST(Covariance, IsCentredFirstAtEveryWidth) {
-  for (const std::size_t d : {1, 3, 8, 9, 47, 70}) {
+  for (const std::size_t d : {1, 3, 8, 9, 23, 70}) {
     const auto values = normal_list<double>(1301 * d, 1, 1e12);
     const auto list = device_list<double>(values);
     expect_covariance(covariance_of(as_matrix(list, d), d, 1), exact(values), d, 1);

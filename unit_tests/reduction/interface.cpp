@@ -50,6 +50,24 @@ TEST(Covariance, SaysWhatIsWrong) {
             "metrikos::covariance: w must have one weight for each row");
 }
 
+struct Tally {
+  struct Count {
+    KOKKOS_FUNCTION explicit Count(int start) : value(start) {}
+    int value;
+  };
+
+  KOKKOS_FUNCTION Count identity() const { return Count(0); }
+  KOKKOS_FUNCTION void add(Count& state, float /*value*/, std::int64_t /*index*/) const {
+    ++state.value;
+  }
+  KOKKOS_FUNCTION void merge(Count& state, Count other) const { state.value += other.value; }
+  KOKKOS_FUNCTION Count finish(Count state, std::int64_t /*count*/) const { return state; }
+};
+
+TEST(Reduce, NeedsNoDefaultConstructors) {
+  EXPECT_EQ(reduce(DefaultSpace(), Matrix("x", 7, 9), Tally{}).value, 63);
+}
+
 TEST(Reduce, WritesToAnyLayout) {
   const Kokkos::View<float** [2], Kokkos::LayoutRight> x("x", 3, 4);
   Kokkos::deep_copy(Kokkos::subview(x, 2, 1, 0), 5);

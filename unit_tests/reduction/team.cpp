@@ -17,6 +17,7 @@ struct RowsKernel {
   KOKKOS_FUNCTION void operator()(const Kokkos::TeamPolicy<>::member_type& member) const {
     using namespace metrikos;
     const auto row = Kokkos::subview(x, member.league_rank(), Kokkos::ALL);
+    team::reduce(member, row, StdDev{});  // It has the state of the next, and must not disturb it.
     results(member.league_rank(), member.team_rank()) = {
         team::reduce(member, row, Variance{}), team::reduce(member, row, Norm{}),
         team::reduce(member, row, SkipNaN{ArgMin{}}), team::reduce(member, row, Census{})};

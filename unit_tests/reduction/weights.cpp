@@ -35,6 +35,34 @@ TEST(Weights, CountAsFrequencies) {
   }
 }
 
+TEST(Weights, MayDecayToNothing) {
+  std::vector<double> values(40000);
+  std::vector<double> weights(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    values[i] = double(i);
+    weights[i] = std::exp(-0.02 * double(i));
+  }
+  const auto x = weighted(device_list<double>(values), device_list<double>(weights));
+  EXPECT_TRUE(is_relatively_near(reduce(DefaultSpace(), x, Variance{}),
+                                 reference::central_moment(exact(values), 2, exact(weights)),
+                                 32 * epsilon<double>));
+}
+
+TEST(Weights, OfAnySizeGiveAResultThatFits) {
+  const auto of = [](const std::vector<double>& values, const std::vector<double>& weights,
+                     const auto& reducer) {
+    return reduce(DefaultSpace(),
+                  weighted(device_list<double>(values), device_list<double>(weights)), reducer);
+  };
+  EXPECT_DOUBLE_EQ(of({1e5, 2e5}, {1e304, 1e304}, Mean{}), 1.5e5);
+  EXPECT_DOUBLE_EQ(of({1e-25, 2e-25}, {1e-300, 1e-300}, Mean{}), 1.5e-25);
+  EXPECT_DOUBLE_EQ(of({1e-160}, {1e300}, Sum{}), 1e140);
+  EXPECT_DOUBLE_EQ(of({1e200, 1e-200}, {1e-200, 1e200}, Sum{}), 2);
+  EXPECT_NEAR(of({0, -800}, {1e-300, 1e300}, LogSumExp{}), std::log(1e300) - 800, 1e-12);
+  EXPECT_TRUE(std::isnan(of({1, 2}, {nan_value, 1}, Product{})));
+  EXPECT_TRUE(std::isnan(of({0, 2}, {nan_value, 1}, Sum{})));
+}
+
 TEST(Weights, ThatAreWholeRepeatTheirValues) {
   const DefaultSpace on;
   const auto weights = device_list<int>(std::vector<int>{2, 0, 3, 1});

@@ -33,10 +33,10 @@ auto with_shape(const View& view, const Argument& shape) {
 }
 
 /// An axis among `rank`, counted from the front even if it was given from the end.
-inline int checked_axis(const Checks& checks, int axis, int rank) {
+inline int checked_axis(const Checks& checks, Index axis, int rank) {
   checks.require(-rank <= axis && axis < rank, "axis ", axis, " is not between ", -rank, " and ",
                  rank - 1);
-  return axis < 0 ? axis + rank : axis;
+  return int(axis < 0 ? axis + rank : axis);
 }
 
 }  // namespace detail

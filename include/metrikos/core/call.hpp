@@ -58,7 +58,8 @@ class Call : public Checks {
   T fetch(const Fill& fill) {
     using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
     using Out = Kokkos::View<T, typename Space::memory_space, Unmanaged>;
-    T value{};
+    Uninitialized<T, 1> storage;
+    T& value = *storage.data();
     const Out out(is_host_space<Space> ? &value : temporary<T>(1, "result"));
     fill(out);
     if constexpr (!is_host_space<Space>) {

@@ -42,7 +42,7 @@ Argument argument(const char* name, const View& view) {
 
 /// Whether `View` is a Kokkos::View, and of rank `Rank`.
 template <class View, int Rank>
-constexpr bool is_view_of_rank() {
+METRIKOS_INLINE constexpr bool is_view_of_rank() {
   if constexpr (Kokkos::is_view<View>::value) {
     return rank_of<View> == Rank;
   } else {

@@ -57,6 +57,15 @@ Matrix<T> matrix_of(const View& view) {
           Index(view.stride(1))};
 }
 
+/// Room for values of a trivially copyable type, which need have no default constructor.
+template <class T, int Count>
+union Uninitialized {
+  Uninitialized() {}
+  T* data() { return values; }
+
+  T values[Count];
+};
+
 template <class Integer>
 METRIKOS_INLINE constexpr Integer ceil_div(Integer a, Integer b) {
   return (a + b - 1) / b;

@@ -45,29 +45,32 @@ METRIKOS_INLINE double times_power_of_two(double value, int exponent) {
   return exponent == 0 ? value : std::ldexp(value, exponent);
 }
 
-/// The batch's largest magnitude is below 2^(this + 1).
-template <class Batch>
-METRIKOS_INLINE int largest_exponent(const Batch& batch) {
-  const std::uint32_t largest = batch.fold(
-      0U, [](const auto& item, int /*j*/) { return high_word(std::fabs(double(item.value()))); },
-      Greater{});
-  return int(largest >> 20) - 1023;
+/// |value| is below 2^(this + 1).
+METRIKOS_INLINE int exponent_bound(double value) {
+  return int(high_word(std::fabs(value)) >> 20) - 1023;
 }
 
-/// A batch is worked on in units of 2^this, which bring its largest value within 2^±100, so that
-/// even fourth powers are safe. Ordinary doubles, and all narrower types, are left as they are.
+/// The unit of a state that holds nothing: it gives way to any other.
+inline constexpr int least_unit_exponent = -2400;
+
+/// Numbers are worked on in units of 2^this, which bring the largest within 2^±100, so that even
+/// fourth powers are safe. It is 0 for ordinary ones.
+METRIKOS_INLINE int unit_for(int largest_exponent) {
+  return (largest_exponent + 100 - least_unit_exponent) / 200 * 200 + least_unit_exponent;
+}
+
+/// Types narrower than double need no unit.
 template <class Batch>
 METRIKOS_INLINE int unit_exponent(const Batch& batch) {
   if constexpr (std::is_same_v<typename Batch::Item::Value, double>) {
-    return (largest_exponent(batch) + 1100) / 200 * 200 - 1000;
+    const auto magnitude = [](const auto& item, int /*j*/) {
+      return high_word(std::fabs(item.value()));
+    };
+    return unit_for(exponent_bound(from_high_word<double>(batch.fold(0U, magnitude, Greater{}))));
   } else {
     return 0;
   }
 }
-
-/// The unit of a state that holds nothing: it gives way to any other.
-template <class Value>
-inline constexpr int least_unit_exponent = std::is_same_v<Value, double> ? -1000 : 0;
 
 /// Brings two states to the larger of their units. Each has `exponent` and `scale(factor)`.
 template <class State>
@@ -85,7 +88,7 @@ METRIKOS_INLINE double quotient(double a, double b) {
   const double inverse = 1 / b;
   const double estimate = a * inverse;
   const double refined = std::fma(std::fma(-estimate, b, a), inverse, estimate);
-  return std::isnan(refined) ? estimate : refined;
+  return std::isfinite(refined) ? refined : a / b;
 #else
   return a / b;
 #endif
@@ -112,12 +115,13 @@ METRIKOS_INLINE Value excess_bits([[maybe_unused]] Value value) {
   }
 }
 
-/// NaN if the batch has a negative weight, and otherwise 1: a factor for what needs frequencies.
+/// NaN if the batch has a negative or NaN weight, and otherwise 1: a factor for what needs
+/// frequencies.
 template <class Batch>
 METRIKOS_INLINE double nan_if_negative_weight(const Batch& batch) {
   if constexpr (is_weighted<typename Batch::Item>) {
     const auto is_negative = [](const auto& item, int /*j*/) {
-      return int(double(item.weight) < 0);
+      return int(!(double(item.weight) >= 0));
     };
     return batch.fold(0, is_negative, Greater{}) != 0 ? Float<double>::nan : 1;
   } else {

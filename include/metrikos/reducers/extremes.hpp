@@ -59,13 +59,14 @@ struct LocatedExtreme {
     Value best;
     int place;
     if constexpr (std::is_integral_v<Value> && sizeof(Value) <= 2) {
-      // With its place in the low byte, a small integer needs one pass.
-      const auto key = [](const auto& item, int j) {
-        return (IsMax ? -int(item.value()) : int(item.value())) * 256 + j;
-      };
-      const int least = batch.fold(INT32_MAX, key, Lesser{});
-      best = Value(IsMax ? -(least >> 8) : least >> 8);
-      place = least & 255;
+      // With its place in the low byte, a small integer needs one pass. Negating the key instead of
+      // the place would be shorter, but CUDA 13.0 then gives wrong results.
+      constexpr int flip = IsMax ? nowhere : 0;
+      const auto key = [](const auto& item, int j) { return int(item.value()) * 256 + (j ^ flip); };
+      const int winner =
+          IsMax ? batch.fold(INT32_MIN, key, Greater{}) : batch.fold(INT32_MAX, key, Lesser{});
+      best = Value(winner >> 8);
+      place = (winner & 255) ^ flip;
     } else {
       best = Plain{}.of(batch);
       const auto place_if_best = [&](const auto& item, int j) {

@@ -49,7 +49,8 @@ struct Moments {
     // Measuring from one of the values makes equal ones exactly 0.
     const Value origin = scaled(heaviest_value(batch));
     const auto shifted = [&](Value v) { return difference(scaled(v), origin); };
-    const double offset = batch.template sum<double>(shifted) * (1 / count);
+    const double total = batch.template sum<double>(shifted);
+    const double offset = is_weighted<typename Batch::Item> ? total / count : total * (1 / count);
 
     result.count.high = count;
     result.mean = {double(origin - excess_bits(origin)), offset};
@@ -84,9 +85,10 @@ struct Moments {
 
     const double own_count = count.high + count.low;
     count.add(other.count);
-    const double inverse = 1 / (count.high + count.low);
-    const double own_share = own_count * inverse;
-    const double share = (other.count.high + other.count.low) * inverse;
+    const double lift = count.high < 0x1p-512 ? 0x1p512 : 1;  // A tiny weight has no reciprocal.
+    const double inverse = 1 / ((count.high + count.low) * lift);
+    const double own_share = own_count * lift * inverse;
+    const double share = (other.count.high + other.count.low) * lift * inverse;
     const double delta = ((other.mean.high - mean.high) + (other.mean_excess - mean_excess)) +
                          (other.mean.low - mean.low);
     const double between = delta * delta * (own_count * share);

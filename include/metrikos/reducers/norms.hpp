@@ -15,7 +15,7 @@ template <class Value, int Degree>
 struct IntegerNorm {
   using State = ScaledSum<Degree>;
 
-  METRIKOS_INLINE State identity() const { return {{0, 0}, least_unit_exponent<Value>}; }
+  METRIKOS_INLINE State identity() const { return {{0, 0}, least_unit_exponent}; }
 
   template <class Batch>
   METRIKOS_INLINE State of(const Batch& batch) const {
@@ -79,8 +79,8 @@ struct RelativeSum {
   }
 };
 
-/// Any other p. The powers are taken in `Real`.
-template <class Real>
+/// Any other p. Above 1, the powers are taken in `Real`.
+template <class Real, bool BelowOne>
 class RealNorm {
  public:
   using State = RelativeSum;
@@ -93,13 +93,15 @@ class RealNorm {
   METRIKOS_INLINE State of(const Batch& batch) const {
     const double largest = largest_magnitude(batch);
     if (largest == 0 || !std::isfinite(largest)) return {largest, {0, 0}};
-    const double sum = batch.template sum<double>(
-        [&](auto v) { return raise_(std::fabs(Real(v)) / Real(largest)); });
+    const double sum = batch.template sum<double>([&](auto v) {
+      return BelowOne ? ratio(std::fabs(double(v)), largest)
+                      : raise_(std::fabs(Real(v)) / Real(largest));
+    });
     return {largest, {sum * nan_if_negative_weight(batch), 0}};
   }
 
   METRIKOS_INLINE void merge(State& state, const State& other) const {
-    state.merge(other, [&](double a, double b) { return std::pow(a / b, p_); });
+    state.merge(other, [&](double a, double b) { return ratio(a, b); });
   }
 
   METRIKOS_INLINE double finish(const State& state, double /*count*/) const {
@@ -111,6 +113,11 @@ class RealNorm {
   }
 
  private:
+  /// Below 1, a / b could underflow although its power matters.
+  METRIKOS_INLINE double ratio(double a, double b) const {
+    return BelowOne ? std::pow(a, p_) / std::pow(b, p_) : std::pow(a / b, p_);
+  }
+
   double p_;
   FixedPower<Real> raise_;
 };
@@ -124,13 +131,21 @@ struct ExponentialSum {
 
   template <class Batch>
   METRIKOS_INLINE State of(const Batch& batch) const {
-    const Real largest = batch.fold(
-        -Float<Real>::infinity, [](const auto& item, int /*j*/) { return Real(item.value()); },
-        [](Real a, Real b) { return max_or_nan(a, b); });
+    // As logarithms, weights can be of any size, and negative ones give NaN.
+    const auto exponent = [](const auto& item, int /*j*/) {
+      if constexpr (is_weighted<typename Batch::Item>) {
+        return Real(item.value()) + std::log(Real(item.weight));
+      } else {
+        return Real(item.value());
+      }
+    };
+    const Real largest = batch.fold(-Float<Real>::infinity, exponent,
+                                    [](Real a, Real b) { return max_or_nan(a, b); });
     if (!std::isfinite(largest)) return {largest, {0, 0}};
-    const double sum =
-        batch.template sum<double>([&](auto v) { return std::exp(Real(v) - largest); });
-    return {largest, {sum * nan_if_negative_weight(batch), 0}};
+    const auto term = [&](const auto& item, int j) {
+      return double(std::exp(exponent(item, j) - largest));
+    };
+    return {largest, {batch.fold(0.0, term, Plus{}), 0}};
   }
 
   METRIKOS_INLINE void merge(State& state, const State& other) const {

@@ -37,22 +37,58 @@ struct RealSum {
   using State = ScaledSum<1>;
   bool is_mean;
 
-  METRIKOS_INLINE State identity() const { return {{0, 0}, least_unit_exponent<Value>}; }
+  METRIKOS_INLINE State identity() const { return {{0, 0}, least_unit_exponent}; }
 
   template <class Batch>
   METRIKOS_INLINE State of(const Batch& batch) const {
-    using Sum = batch_sum_t<typename Batch::Item, double>;
-    const int exponent = unit_exponent(batch);
-    const auto scale = Sum(power_of_two(-exponent));
-    return {{double(batch.template sum<Sum>([&](Value v) { return Sum(v) * scale; })), 0},
-            exponent};
+    if constexpr (is_weighted<typename Batch::Item>) {
+      return of_products(batch);
+    } else {
+      using Sum = batch_sum_t<typename Batch::Item, double>;
+      const int exponent = unit_exponent(batch);
+      const auto scale = Sum(power_of_two(-exponent));
+      return {{double(batch.template sum<Sum>([&](Value v) { return Sum(v) * scale; })), 0},
+              exponent};
+    }
   }
 
   METRIKOS_INLINE void merge(State& state, const State& other) const { state.merge(other); }
 
   METRIKOS_INLINE double finish(const State& state, double count) const {
     const double sum = state.sum.value();
-    return times_power_of_two(is_mean ? quotient(sum, count) : sum, state.exponent);
+    if (!is_mean) return times_power_of_two(sum, state.exponent);
+    int count_exponent = 0;
+    if (unit_for(exponent_bound(count)) != 0) count = std::frexp(count, &count_exponent);
+    return times_power_of_two(quotient(sum, count), state.exponent - count_exponent);
+  }
+
+ private:
+  /// A value times its weight may be out of range although the mean is not.
+  template <class Batch>
+  static METRIKOS_INLINE State of_products(const Batch& batch) {
+    const auto weight = [](const auto& item) { return item.weigh(1.0); };
+    const auto size = [&](const auto& item, int /*j*/) {
+      const auto value = double(item.value());
+      return value == 0 && std::isfinite(weight(item))
+                 ? least_unit_exponent
+                 : exponent_bound(value) + exponent_bound(weight(item));
+    };
+    const int exponent = unit_for(batch.fold(int{least_unit_exponent}, size, Greater{}));
+    if (exponent == 0 || exponent == least_unit_exponent) {
+      return {{batch.template sum<double>([](Value v) { return v; }), 0}, exponent};
+    }
+    const auto scaled = [&](const auto& item, int /*j*/) {
+      return scaled_product(double(item.value()), weight(item), exponent);
+    };
+    return {{batch.fold(0.0, scaled, Plus{}), 0}, exponent};
+  }
+
+  static KOKKOS_FUNCTION __attribute__((noinline)) double scaled_product(double a, double b,
+                                                                         int exponent) {
+    int a_exponent = 0;
+    int b_exponent = 0;
+    const double mantissa = std::frexp(a, &a_exponent) * std::frexp(b, &b_exponent);
+    return std::ldexp(mantissa, a_exponent + b_exponent - exponent);
   }
 };
 
@@ -84,7 +120,8 @@ struct Multiplication {
   METRIKOS_INLINE State of(const Batch& batch) const {
     const auto factor = [](const auto& item, int /*j*/) {
       if constexpr (is_weighted<typename Batch::Item>) {
-        return std::pow(double(item.value()), double(item.weight));
+        const auto weight = double(item.weight);
+        return std::isnan(weight) ? weight : std::pow(double(item.value()), weight);
       } else {
         return State(item.value());
       }

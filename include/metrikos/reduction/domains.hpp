@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <type_traits>
 
 namespace metrikos {
@@ -9,15 +10,19 @@ namespace metrikos {
 /// Several axes. Negative ones count from the end.
 template <int Count>
 struct Axes {
-  template <class... Integers, std::enable_if_t<(std::is_integral_v<Integers> && ...), int> = 0>
-  explicit Axes(Integers... numbers) : axes{int(numbers)...} {
+  template <
+      class... Integers,
+      std::enable_if_t<((std::is_integral_v<Integers> || std::is_enum_v<Integers>)&&...), int> = 0>
+  explicit Axes(Integers... numbers) : axes{std::int64_t(numbers)...} {
     static_assert(sizeof...(Integers) == Count);
   }
 
-  std::array<int, Count> axes;
+  std::array<std::int64_t, Count> axes;
 };
 
-template <class... Integers, std::enable_if_t<(std::is_integral_v<Integers> && ...), int> = 0>
+template <
+    class... Integers,
+    std::enable_if_t<((std::is_integral_v<Integers> || std::is_enum_v<Integers>)&&...), int> = 0>
 Axes(Integers...) -> Axes<sizeof...(Integers)>;
 
 using Axis = Axes<1>;
@@ -48,6 +53,11 @@ template <class Offsets>
 inline constexpr bool is_ragged<Segments<Offsets>> = true;
 template <class Labels>
 inline constexpr bool is_ragged<Groups<Labels>> = true;
+
+template <class Domain>
+inline constexpr bool is_domain = is_ragged<Domain> || std::is_same_v<Domain, Everything>;
+template <int Count>
+inline constexpr bool is_domain<Axes<Count>> = true;
 
 /// The rank of the result for an input of rank `Rank`.
 template <class Domain, int Rank>

@@ -43,7 +43,7 @@ class Reduction {
   void into(const Out& out, const Domain& domain) {
     using T = element_t<Out>;
     const Argument output = checked_output<Domain>("out", out);
-    Traits::template require_output<T>();
+    Traits::template require_output<T, is_ragged<Domain>>();
     if constexpr (is_arg<Reducer> || std::is_same_v<Reducer, CountNonzero>) {
       if constexpr (std::is_integral_v<T>) longest_ = longest_for<T>(is_arg<Reducer> ? 1 : 0);
     }
@@ -67,7 +67,8 @@ class Reduction {
                              checked_output<Domain>("values", values)};
     call_.disjoint(outputs[0], outputs[1]);
     Traits::template require_output<T>();
-    ReducerTraits<ArgMax, typename Bound::Item>::template require_output<Position>();
+    ReducerTraits<ArgMax, typename Bound::Item>::template require_output<Position,
+                                                                         is_ragged<Domain>>();
     longest_ = longest_for<Position>(1);
     run(LocatedExtreme<typename Traits::Value, std::is_same_v<Reducer, Max>>{},
         LocatedSink<T, Position>{indices.data(), data_of<T>(values)}, outputs, domain);
@@ -152,7 +153,7 @@ class Reduction {
   template <int Count>
   AxisSet axes_of(const Axes<Count>& domain) const {
     AxisSet reduced;
-    for (const int given : domain.axes) {
+    for (const Index given : domain.axes) {
       const int axis = checked_axis(call_, given, rank);
       call_.require(!reduced[axis], "axis ", axis, " is named twice");
       reduced.set(axis);

@@ -12,8 +12,7 @@ namespace metrikos::team {
 template <class Member, class Row, class Reducer>
 KOKKOS_FUNCTION auto reduce(const Member& member, const Row& row, const Reducer& reducer) {
   using namespace detail;
-  static_assert(Kokkos::is_view<Row>::value && rank_of<Row> == 1 && is_element<element_t<Row>>,
-                "metrikos::team::reduce: pass a rank-1 View of numbers");
+  static_assert(is_view_of_rank<Row, 1>(), "metrikos::team::reduce: pass a rank-1 View of numbers");
   using Bound = Binding<Elements<element_t<Row>>, Reducer>;
   using Source = typename Bound::Source;
   using Result = typename Bound::Traits::Result;
@@ -28,7 +27,11 @@ KOKKOS_FUNCTION auto reduce(const Member& member, const Row& row, const Reducer&
     Walk::add(total, line, length, Lane{member.team_rank(), member.team_size()});
 
     auto state = total.state();
+    static_assert(sizeof(state) <= 512,
+                  "metrikos::team::reduce: Kokkos has room for a state of 512 bytes at most");
     member.team_reduce(MergingReducer<decltype(state), decltype(formula)>{state, formula});
+    member
+        .team_barrier();  // On CUDA, the next team_reduce reuses memory that this one still reads.
     if constexpr (is_arg<typename Bound::Reducer>) {
       return Result(formula.finish(state, double(length)).index);
     } else {

@@ -57,10 +57,13 @@ void column_products(Call<Space>& call, const double* z, const ChunkedMatrix& sh
       multiply_by_gemm(call.space(), z, shape.rows(), d, products))
     return;
 
-  double* const parts = call.template temporary<double>(shape.chunks * d * d, "products");
+  double* const parts = shape.chunks == 1
+                            ? products
+                            : call.template temporary<double>(shape.chunks * d * d, "products");
   const Matrix<const double> columns{z, d, shape.chunk_rows, 1, d};
   run_pairs(call, columns, columns, DotProduct{}, Store<double>{{parts, d, d, d, 1}},
             Batches{shape.chunks, shape.chunk_rows * d, shape.chunk_rows * d, d * d});
+  if (shape.chunks == 1) return;
 
   Problem<Elements<double>, RealSum<double>, ValueSink<double>> problem{
       {parts}, {false}, {products}, {}, {shape.chunks, {{d * d}}}, {}, d * d, 1};

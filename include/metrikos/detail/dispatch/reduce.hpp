@@ -144,7 +144,9 @@ void reduce_in_teams(Call<Space>& call, const Problem& problem, tuning::Reduce t
   for (; has_tiles; tuning.thread_bytes = tuning.thread_bytes * 3 / 4) {
     const Index per_thread = items_per_thread(problem, tuning);
     const bool is_plentiful = !is_across && problem.outputs >= tuning.busy_threads;
-    if (length <= (is_plentiful ? per_thread * tuning.short_run_percent / 100 : per_thread)) {
+    if (length <= (is_plentiful ? std::min(per_thread * tuning.short_run_percent / 100,
+                                           tuning::longest_short_run)
+                                : per_thread)) {
       if (reduce_short_runs(call, problem, tuning)) return;
     } else if constexpr (suits_long_tiles<Problem>) {
       if (!is_large || (is_across && row_outputs > tuning.team_size / 4)) break;

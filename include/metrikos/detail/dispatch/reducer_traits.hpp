@@ -92,10 +92,11 @@ struct ReducerTraits {
   /// What a call without an output View returns.
   using Result = typename decltype(result_type())::type;
 
-  template <class Out>
+  /// `MayBeEmpty` says that an output can have no values, even without a mask.
+  template <class Out, bool MayBeEmpty = false>
   static constexpr void require_output() {
     if constexpr (is_arg<Reducer>) {
-      static_assert(is_index<Out> && (std::is_signed_v<Out> || !is_masked<Item>),
+      static_assert(is_index<Out> && (std::is_signed_v<Out> || !(is_masked<Item> || MayBeEmpty)),
                     "metrikos::reduce: indices are 32- or 64-bit integers, signed if -1 can occur");
     } else if constexpr (is_extreme<Reducer>) {
       using From = std::numeric_limits<Value>;
@@ -136,7 +137,8 @@ struct ReducerTraits {
                                            const Run& run) {
     constexpr bool whole = std::is_integral_v<Out>;
     using Arithmetic [[maybe_unused]] =
-        std::conditional_t<needs_double<Value> || needs_double<Out>, double, float>;
+        std::conditional_t<needs_double<Value> || needs_double<Weight> || needs_double<Out>, double,
+                           float>;
     if constexpr (std::is_same_v<Reducer, Product>) {
       return run(Multiplication<std::conditional_t<whole, Integer, double>>{});
     } else if constexpr (is_arithmetic_reducer<Reducer> && whole) {
@@ -161,7 +163,8 @@ struct ReducerTraits {
       if (reducer.p == 1) return run(IntegerNorm<Value, 1>{});
       if (reducer.p == 2) return run(IntegerNorm<Value, 2>{});
       if (reducer.p > 1 / Float<double>::epsilon) return run(MaxNorm{});
-      return run(RealNorm<Arithmetic>(reducer.p));
+      if (reducer.p < 1) return run(RealNorm<Arithmetic, true>(reducer.p));
+      return run(RealNorm<Arithmetic, false>(reducer.p));
     } else if constexpr (std::is_same_v<Reducer, LogSumExp>) {
       return run(ExponentialSum<Arithmetic>{});
     } else if constexpr (std::is_same_v<Reducer, CountNonzero>) {

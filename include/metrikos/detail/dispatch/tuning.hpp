@@ -65,6 +65,9 @@ struct Reduce {
 /// rows of reduce_sweep.csv.
 inline constexpr Reduce gpu_reduce{256, 34 << 10, 792, 64, 1 << 17, 192, 3, 4, 2048, 540};
 
+/// Past this many items, one thread for each row cannot keep up: rows of 1000 bytes lose 5 to 10%.
+inline constexpr Index longest_short_run = 600;
+
 /// The threads that copy one row of a tile: a cache line's worth.
 inline constexpr int row_copy_lanes = 8;
 
@@ -77,7 +80,7 @@ inline constexpr int host_segment_block = 64;
 /// A covariance's products come from the reduce engine up to the first width, from the vendor's
 /// GEMM from the second, and otherwise from the pairs engine.
 inline constexpr Index widest_reduced_covariance = 8;
-inline constexpr Index narrowest_gemm_covariance = 48;
+inline constexpr Index narrowest_gemm_covariance = 24;
 
 /// The map engine's tiles, for inputs whose layout crosses the output's. See Itinerary.
 struct Map {

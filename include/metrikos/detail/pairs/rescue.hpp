@@ -8,29 +8,29 @@
 
 namespace metrikos::detail {
 
-/// The base-2 logarithm degree * gap_exponent + weight_exponent + rest. The large parts are kept
-/// apart so that they cost the rest no precision.
-struct Logarithm {
+/// weight * gap^degree, with the binary exponents apart so that they cost the rest no precision.
+struct SplitTerm {
+  double gap;
+  double weight;
   int gap_exponent;
   int weight_exponent;
-  double rest;
 
-  METRIKOS_INLINE double minus(const Logarithm& other, double degree) const {
+  /// The base-2 logarithm of this over `other`.
+  METRIKOS_INLINE double lead_over(const SplitTerm& other, double degree) const {
     return std::fma(degree, double(gap_exponent - other.gap_exponent),
                     double(weight_exponent - other.weight_exponent)) +
-           (rest - other.rest);
+           multiply_add(degree, std::log2(gap / other.gap), std::log2(weight / other.weight));
   }
 };
 
-/// The logarithm of weight * |u - v|^degree, for finite u ≠ v and a positive weight.
-METRIKOS_INLINE Logarithm log_of_term(double u, double v, double degree, double weight) {
+/// For finite u ≠ v and a positive weight.
+METRIKOS_INLINE SplitTerm split_term(double u, double v, double weight) {
   const bool overflows = std::fabs(u - v) > Float<double>::max;
-  int gap_exponent = 0;
-  int weight_exponent = 0;
-  const double gap = std::frexp(std::fabs(overflows ? u / 2 - v / 2 : u - v), &gap_exponent);
-  weight = std::frexp(weight, &weight_exponent);
-  return {gap_exponent + (overflows ? 1 : 0), weight_exponent,
-          multiply_add(degree, std::log2(gap), std::log2(weight))};
+  SplitTerm term{};
+  term.gap = std::frexp(std::fabs(overflows ? u / 2 - v / 2 : u - v), &term.gap_exponent);
+  term.gap_exponent += overflows ? 1 : 0;
+  term.weight = std::frexp(weight, &term.weight_exponent);
+  return term;
 }
 
 /// The formula's value for two points, each anything with an operator[].
@@ -38,7 +38,7 @@ template <class Formula, class Point>
 KOKKOS_FUNCTION double rescued_distance(const Formula& formula, const Point& u, const Point& v,
                                         Index d) {
   // The sum is `sum` times its largest term so far, and `excess` compensates its rounding.
-  Logarithm largest{};
+  SplitTerm largest{};
   double sum = 0;
   double excess = 0;
   double unbounded = 0;  // What the terms with an infinity or a NaN add up to.
@@ -51,9 +51,9 @@ KOKKOS_FUNCTION double rescued_distance(const Formula& formula, const Point& u, 
     if (!(std::isfinite(u_k) && std::isfinite(v_k) && std::isfinite(weight))) {
       unbounded += weight * std::fabs(u_k - v_k);
     } else if (u_k != v_k && weight > 0) {
-      const Logarithm term = log_of_term(u_k, v_k, formula.degree(), weight);
+      const SplitTerm term = split_term(u_k, v_k, weight);
       const double lead =
-          sum == 0 ? Float<double>::infinity : term.minus(largest, formula.degree());
+          sum == 0 ? Float<double>::infinity : term.lead_over(largest, formula.degree());
       const double ratio = std::exp2(-std::fabs(lead));
       if (lead > 0) {
         largest = term;
@@ -69,13 +69,16 @@ KOKKOS_FUNCTION double rescued_distance(const Formula& formula, const Point& u, 
   }
   if (unbounded != 0 || sum == 0) return unbounded;
 
+  // The result is (sum * weight)^(1 / root) times the gap, or its square.
   int sum_exponent = 0;
-  const double rest = largest.rest + std::log2(std::frexp(sum, &sum_exponent));
+  const double rest = std::log2(std::frexp(sum * largest.weight, &sum_exponent));
   const double whole = largest.weight_exponent + sum_exponent;
   const double root = formula.root();
   const double exponent = clamp(std::rint((whole + rest) / root), -8192.0, 8192.0);
-  return std::ldexp(std::exp2((std::fma(-exponent, root, whole) + rest) / root),
-                    int(exponent) + largest.gap_exponent * int(formula.degree() / root));
+  const double factor = std::exp2((std::fma(-exponent, root, whole) + rest) / root);
+  const bool is_squared = formula.degree() != root;
+  return std::ldexp(factor * largest.gap * (is_squared ? largest.gap : 1),
+                    int(exponent) + largest.gap_exponent * (is_squared ? 2 : 1));
 }
 
 }  // namespace metrikos::detail

@@ -19,7 +19,8 @@ struct HostSweepKernel {
     const Problem& problem = own.problem;
     const auto share = own.share_of(block);
     const auto corner = problem.kept.at(share.first_output);
-    State totals[block_outputs];
+    Uninitialized<State, block_outputs> storage;
+    State* const totals = storage.data();
     sweep(problem, share, corner, share.outputs, totals);
 
     if (own.parts == nullptr) {
@@ -36,7 +37,8 @@ struct HostSweepKernel {
   template <class Share>
   static METRIKOS_INLINE void sweep(const Problem& problem, const Share& share,
                                     const SourceOffsets<Source>& corner, int count, State* totals) {
-    State later[block_outputs];
+    Uninitialized<State, block_outputs> storage;
+    State* const later = storage.data();
     State* next = totals;
     for (Index run = share.first_run; run < share.last_run; ++run) {
       for (Index item = 0; item < share.items; item += batch_size) {
