@@ -20,21 +20,76 @@ struct Divide : detail::Operation<Divide, detail::Integers::become_real> {
 struct SafeDivide : detail::Operation<SafeDivide, detail::Integers::become_real> {
   template <class T>
   static METRIKOS_INLINE T apply(T a, T b) {
-    return (b == 0 ? 0 : a) / (b == 0 ? 1 : b);
+    const T quotient = a / (b == 0 ? 1 : b);
+    return b == 0 ? 0 : quotient;
   }
 };
+
+namespace detail {
+
+template <class T>
+struct Division {
+  T quotient;
+  T rest;
+};
+
+template <class T>
+METRIKOS_INLINE T whole_quotient(T a, T b) {
+  if constexpr (sizeof(T) <= 2 && !in_gpu_code) {  // Exact in float, which vector units can divide.
+    return T(std::int32_t(SafeDivide::apply(float(a), float(b))));
+  } else {
+    if (has_sign<T> && b == T(-1)) return Subtract::apply(T(0), a);
+    return b == 0 ? T(0) : T(a / b);
+  }
+}
+
+/// For a quotient too large to be exact, or operands that are not finite.
+template <class T>
+KOKKOS_FUNCTION __attribute__((noinline)) Division<T> long_division(T a, T b) {
+  const T rest = std::fmod(a, b);
+  return {b == 0 ? a / b : std::copysign(std::rint((a - rest) / b), a / b), rest};
+}
+
+/// The exact quotient, rounded toward zero, and what that leaves.
+template <class T>
+METRIKOS_INLINE Division<T> truncated(T a, T b) {
+  if constexpr (is_whole<T>) {
+    const T quotient = whole_quotient(a, b);
+    return {quotient, b == 0 ? T(0) : Subtract::apply(a, Multiply::apply(quotient, b))};
+  } else {
+    // Rounding can only have made a small quotient 1 too large, and one fused step is exact.
+    const T ratio = a / b;
+    const T times = std::trunc(std::fabs(ratio));
+    if (!(times < 1 / Float<T>::epsilon && std::isfinite(b))) return long_division(a, b);
+    const T rest = std::fma(-times, std::fabs(b), std::fabs(a));
+    return {std::copysign(rest < 0 ? times - 1 : times, ratio),
+            std::copysign(rest < 0 ? rest + std::fabs(b) : rest, a)};
+  }
+}
+
+/// The exact quotient, rounded down, and what that leaves.
+template <class T>
+METRIKOS_INLINE Division<T> floored(T a, T b) {
+  Division<T> result = truncated(a, b);
+  if constexpr (has_sign<T>) {
+    const bool was_rounded_up = (result.rest != 0) & ((result.rest < 0) != (b < 0));
+    result = {T(result.quotient - T(was_rounded_up)),
+              was_rounded_up ? T(result.rest + b) : result.rest};
+  }
+  if constexpr (!is_whole<T>) result.rest = std::copysign(result.rest, b);
+  return result;
+}
+
+}  // namespace detail
 
 /// C's `/`: the quotient, rounded toward zero.
 struct TruncateDivide : detail::Operation<TruncateDivide, detail::Integers::stay_whole> {
   template <class T>
   static METRIKOS_INLINE T apply(T a, T b) {
-    if constexpr (!detail::is_whole<T>) {
-      return std::trunc(a / b);
-    } else if constexpr (sizeof(T) <= 2) {  // Exact in float, which vector units can divide.
-      return T(std::int32_t(SafeDivide::apply(float(a), float(b))));
+    if constexpr (detail::is_whole<T>) {
+      return detail::whole_quotient(a, b);
     } else {
-      if (detail::has_sign<T> && b == T(-1)) return Subtract::apply(T(0), a);
-      return b == 0 ? T(0) : a / b;
+      return std::trunc(a / b);
     }
   }
 };
@@ -43,52 +98,15 @@ struct TruncateDivide : detail::Operation<TruncateDivide, detail::Integers::stay
 struct TruncateMod : detail::Operation<TruncateMod, detail::Integers::stay_whole> {
   template <class T>
   static METRIKOS_INLINE T apply(T a, T b) {
-    if constexpr (detail::is_whole<T>) {
-      return b == 0 ? T(0) : Subtract::apply(a, Multiply::apply(TruncateDivide::apply(a, b), b));
-    } else {
-      // A small quotient is at most 1 too large, and then one fused step is exact. fmod is a loop.
-      const T times = std::trunc(std::fabs(a / b));
-      if (!(times < 1 / detail::Float<T>::epsilon && std::isfinite(b))) return std::fmod(a, b);
-      const T rest = std::fma(-times, std::fabs(b), std::fabs(a));
-      return std::copysign(rest < 0 ? rest + std::fabs(b) : rest, a);
-    }
+    return detail::truncated(a, b).rest;
   }
 };
-
-namespace detail {
-
-/// Whether truncating a quotient, which left `rest`, rounded it up.
-template <class T>
-METRIKOS_INLINE bool was_rounded_up([[maybe_unused]] T rest, [[maybe_unused]] T divisor) {
-  if constexpr (has_sign<T>) {
-    return (rest != 0) & ((rest < 0) != (divisor < 0));
-  } else {
-    return false;
-  }
-}
-
-/// Flooring a / b would be wrong where rounding has carried it up to a whole number.
-template <class T>
-METRIKOS_INLINE T floored_quotient(T a, T b, T rest) {
-  if (b == 0) return a / b;
-  const T quotient = (a - rest) / b - (was_rounded_up(rest, b) ? 1 : 0);
-  const T below = std::floor(quotient);
-  const T nearest = quotient - below > T(0.5) ? below + 1 : below;
-  return nearest != 0 ? nearest : std::signbit(a) == std::signbit(b) ? T(0) : -T(0);
-}
-
-}  // namespace detail
 
 /// Python's `//`: the quotient, rounded down.
 struct FloorDivide : detail::Operation<FloorDivide, detail::Integers::stay_whole> {
   template <class T>
   static METRIKOS_INLINE T apply(T a, T b) {
-    const T rest = TruncateMod::apply(a, b);
-    if constexpr (detail::is_whole<T>) {
-      return T(TruncateDivide::apply(a, b) - T(detail::was_rounded_up(rest, b)));
-    } else {
-      return detail::floored_quotient(a, b, rest);
-    }
+    return detail::floored(a, b).quotient;
   }
 };
 
@@ -96,10 +114,7 @@ struct FloorDivide : detail::Operation<FloorDivide, detail::Integers::stay_whole
 struct FloorMod : detail::Operation<FloorMod, detail::Integers::stay_whole> {
   template <class T>
   static METRIKOS_INLINE T apply(T a, T b) {
-    T rest = TruncateMod::apply(a, b);
-    if (detail::was_rounded_up(rest, b)) rest += b;
-    if constexpr (!detail::is_whole<T>) rest = std::copysign(rest, b);
-    return rest;
+    return detail::floored(a, b).rest;
   }
 };
 

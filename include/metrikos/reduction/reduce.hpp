@@ -84,6 +84,8 @@ class Reduction {
 
   template <class Domain, class Out>
   Argument checked_output(const char* name, const Out& out) const {
+    static_assert(is_domain<Domain>,
+                  "metrikos::reduce: after the reducer, pass Axis{a}, Axes, Segments or Groups");
     static_assert(
         is_view_of_rank<Out, output_rank<Domain, rank>>(),
         "metrikos::reduce: out must be a View with x's axes, less those that are reduced");

@@ -1,7 +1,10 @@
 // A few neighbouring values that move in one instruction.
 #pragma once
 
-#include <metrikos/detail/compat/kokkos.hpp>
+#include <cstdint>
+#include <type_traits>
+
+#include <metrikos/detail/backend/floating.hpp>
 
 namespace metrikos::detail {
 
@@ -18,20 +21,62 @@ inline constexpr int host_vector_bytes = 16;
 template <class T, int Lanes>
 struct alignas(Lanes * sizeof(T)) Packet {
   T lane[Lanes];
-
-  METRIKOS_INLINE const T& operator[](int i) const { return lane[i]; }
 };
 
-// These need an address that is aligned for the packet.
+/// A packet held as whole words, so that narrow lanes share registers until they are used.
+template <class T, int Lanes>
+struct Bundle {
+  static constexpr bool is_packed = sizeof(T) < 4 && Lanes * sizeof(T) >= 4;
+  using Words = std::conditional_t<is_packed, Packet<std::uint32_t, (Lanes * sizeof(T) + 3) / 4>,
+                                   Packet<T, Lanes>>;
+  Words words;
 
-template <int Lanes, class T>
-METRIKOS_INLINE Packet<T, Lanes> load_packet(const T* first) {
-  return *reinterpret_cast<const Packet<T, Lanes>*>(first);
-}
+  /// The address must be aligned for a packet.
+  static METRIKOS_INLINE Bundle at(const T* first) {
+#ifdef __CUDA_ARCH__
+    return {*reinterpret_cast<const Words*>(first)};
+#else
+    return from([&](int lane) { return first[lane]; });
+#endif
+  }
 
-template <int Lanes, class T>
-METRIKOS_INLINE void store_packet(T* first, const Packet<T, Lanes>& packet) {
-  *reinterpret_cast<Packet<T, Lanes>*>(first) = packet;
+  template <class Get>
+  static METRIKOS_INLINE Bundle from(const Get& get) {
+    Packet<T, Lanes> packet;
+    METRIKOS_UNROLL
+    for (int lane = 0; lane < Lanes; ++lane) packet.lane[lane] = get(lane);
+    if constexpr (is_packed) {
+      Bundle bundle{};
+      METRIKOS_UNROLL
+      for (int lane = 0; lane < Lanes; ++lane) {
+        bundle.words.lane[lane / per_word] |= std::uint32_t(bit_cast<Bits>(packet.lane[lane]))
+                                              << shift_of(lane);
+      }
+      return bundle;
+    } else {
+      return {packet};
+    }
+  }
+
+  METRIKOS_INLINE T operator[](int lane) const {
+    if constexpr (is_packed) {
+      return bit_cast<T>(Bits(words.lane[lane / per_word] >> shift_of(lane)));
+    } else {
+      return words.lane[lane];
+    }
+  }
+
+ private:
+  using Bits = std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>;
+  static constexpr int per_word = sizeof(T) == 1 ? 4 : 2;
+  static METRIKOS_INLINE int shift_of(int lane) { return 32 / per_word * (lane % per_word); }
+};
+
+/// Asks a GPU to bring an address into its L2 cache.
+METRIKOS_INLINE void prefetch([[maybe_unused]] const void* global) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(global));
+#endif
 }
 
 /// How to hold a packet whose lanes are about to be read: nvcc makes one load of a copy, and host

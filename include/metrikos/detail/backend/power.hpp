@@ -11,14 +11,22 @@ namespace metrikos::detail {
 inline constexpr double ln_2 = 0.693147180559945309417;
 inline constexpr double sqrt_half = 0.707106781186547524401;
 
+/// `value`, or its leading 21 bits, which fit within a GPU's instruction.
+METRIKOS_INLINE constexpr double rounded_unless(bool keep, double value) {
+  const double spread = value * (0x1p32 + 1);
+  return keep ? value : spread - (spread - value);
+}
+
+// In both series, only the first `Full` coefficients have all their digits.
+
 /// The terms of atanh(s) / s from number `Term` on, times 2 / ln 2, given s².
-template <int Term, int Terms, class T>
+template <int Term, int Terms, int Full = Terms, class T>
 METRIKOS_INLINE T log2_series(T square) {
-  constexpr T coefficient = T(2 / (ln_2 * (2 * Term + 1)));
+  constexpr T coefficient = T(rounded_unless(Term < Full, 2 / (ln_2 * (2 * Term + 1))));
   if constexpr (Term + 1 == Terms) {
     return coefficient;
   } else {
-    return multiply_add(log2_series<Term + 1, Terms>(square), square, coefficient);
+    return multiply_add(log2_series<Term + 1, Terms, Full>(square), square, coefficient);
   }
 }
 
@@ -28,13 +36,13 @@ template <>
 inline constexpr double exp2_coefficient<0> = 1;
 
 /// The terms of 2^x from number `Term` on, over x^Term.
-template <int Term, int Terms, class T>
+template <int Term, int Terms, int Full = Terms, class T>
 METRIKOS_INLINE T exp2_series(T x) {
-  constexpr T coefficient = T(exp2_coefficient<Term>);
+  constexpr T coefficient = T(rounded_unless(Term < Full, exp2_coefficient<Term>));
   if constexpr (Term + 1 == Terms) {
     return coefficient;
   } else {
-    return multiply_add(exp2_series<Term + 1, Terms>(x), x, coefficient);
+    return multiply_add(exp2_series<Term + 1, Terms, Full>(x), x, coefficient);
   }
 }
 
@@ -114,7 +122,19 @@ class FixedPower {
   T trailing_;
 };
 
-/// C's powf, to within an ulp and with the same bits on every back end. It works in double.
+/// a / b to 40 bits or more, for b near 2.
+METRIKOS_INLINE double rough_quotient(double a, double b) {
+#ifdef __CUDA_ARCH__
+  double inverse;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(b));
+  const double estimate = a * inverse;
+  return std::fma(std::fma(-b, inverse, 1.0), estimate, estimate);
+#else
+  return a / b;
+#endif
+}
+
+/// C's powf, to within an ulp on every back end. It works in double.
 METRIKOS_INLINE float float_power(float base, float exponent) {
   const float size = std::fabs(base);
   const std::uint64_t bits = bits_of(double(size));
@@ -122,13 +142,17 @@ METRIKOS_INLINE float float_power(float base, float exponent) {
   const double mantissa = bit_cast<double>(bits + bits_of(1.0) - (biased << 52));
   constexpr double rounder = 0x1.8p52;
   const double binade = bit_cast<double>(bits_of(rounder) + biased) - (rounder + 1023);
-  const double s = (mantissa - 1) / (mantissa + 1);
-  const double logarithm = multiply_add(s, log2_series<0, 6>(s * s), binade);
+  const double s = rough_quotient(mantissa - 1, mantissa + 1);
+  const double logarithm = multiply_add(s, log2_series<0, 6, 2>(s * s), binade);
 
-  const double power = clamp(logarithm * exponent, -200.0, 200.0);
+  const double product = logarithm * exponent;
+  const double power = std::fabs(product) < 200 ? product : std::copysign(200.0, product);
   const double rounded = power + (rounder + 1023);
   const double fraction = power - (rounded - (rounder + 1023));
-  float result = float(exp2_series<0, 9>(fraction) * bit_cast<double>(bits_of(rounded) << 52));
+  float result = float(exp2_series<0, 8, 3>(fraction) * bit_cast<double>(bits_of(rounded) << 52));
+
+  // A GPU skips the special cases when it can. A host would lose its SIMD to a branch.
+  if (in_gpu_code && base > 0 && base + std::fabs(exponent) < Float<float>::infinity) return result;
 
   const bool is_edge = (size == 0) | (size == Float<float>::infinity);
   result = is_edge ? ((size == 0) == (exponent < 0) ? Float<float>::infinity : 0) : result;

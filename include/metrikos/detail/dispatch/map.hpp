@@ -42,9 +42,10 @@ class MapOrder {
 
   /// After grid_of has seen the inputs. Returns the number of iterations.
   Index plan(Itinerary& itinerary, int stint_length, const tuning::Map& tuning) const {
-    itinerary = {size()};
+    itinerary = {size(), tuning.lead_stints * stint_length};
     if (crossing_.width < tuning.narrowest_tiled_row) return ceil_div<Index>(size(), stint_length);
 
+    itinerary.lead = 0;
     itinerary.width = crossing_.width;
     while (itinerary.tile_rows_log2 < tuning.tile_rows_log2 &&
            1 << itinerary.tile_rows_log2 < crossing_.rows) {

@@ -88,9 +88,10 @@ struct Map {
   int tile_rows_log2;
   int tile_stints_log2;
   int burst_log2;
+  Index lead_stints = 0;
 };
 
-inline constexpr Map gpu_map{32, 6, 4, 1};
+inline constexpr Map gpu_map{32, 6, 4, 2, 1 << 16};
 inline constexpr Map host_map{256, 5, 0, 0};
 
 }  // namespace metrikos::detail::tuning

@@ -13,6 +13,7 @@ namespace metrikos::detail {
 /// iterations take a tile of `tile_rows` rows, so that both are read in whole memory sectors.
 struct Itinerary {
   Index size;
+  Index lead = 0;   // How many positions ahead to prefetch, if any.
   Index width = 0;  // Of a row, if there are tiles.
   Index tiles_across = 0;
   int tile_rows_log2 = 0;
@@ -81,6 +82,10 @@ struct PacketMapKernel {
   KOKKOS_FUNCTION void operator()(Index iteration) const {
     const Stint stint = itinerary.stint<length>(iteration);
     if (stint.count == 0) return;
+    if (itinerary.lead > 0) {  // A thread's own loads are too few to keep memory busy.
+      problem.x.prefetch_at(stint.first + itinerary.lead);
+      problem.y.prefetch_at(stint.first + itinerary.lead);
+    }
     const auto xs = problem.x.template load<length>(stint);
     const auto ys = problem.y.template load<length>(stint);
     Packet<typename Problem::Result, length> results;

@@ -65,37 +65,40 @@ struct ArrayOperand {
     return grid.rank <= 1 && grid.dimensions[0].strides.of[0] == 1;
   }
 
+  METRIKOS_INLINE void prefetch_at(Index position) const {
+    if (is_dense() && position < grid.dimensions[0].extent) prefetch(data + position);
+  }
+
   /// A GPU thread's load. Lanes past the stint repeat its first element.
   template <int Lanes>
-  METRIKOS_INLINE Packet<Element, Lanes> load(Stint stint) const {
-    using Lot = Packet<Element, Lanes>;
+  METRIKOS_INLINE Bundle<Element, Lanes> load(Stint stint) const {
+    using Lot = Bundle<Element, Lanes>;
     if (is_dense() && is_packet<Lanes>(data + stint.first, stint.count))
-      return load_packet<Lanes>(data + stint.first);
+      return Lot::at(data + stint.first);
     GridCursor cursor(grid, stint.first);
-    const bool is_one_row = cursor.left_in_row() >= stint.count;
     const T* const first = data + cursor.offset();
-    if (is_one_row && cursor.stride() == 1 && is_packet<Lanes>(first, stint.count))
-      return load_packet<Lanes>(first);
-
-    Lot lot;
-    if (is_one_row) {
-      METRIKOS_UNROLL
-      for (int lane = 0; lane < Lanes; ++lane)
-        lot.lane[lane] = first[(lane < stint.count ? lane : 0) * cursor.stride()];
-    } else {
-      METRIKOS_UNROLL
-      for (int lane = 0; lane < Lanes; ++lane) {
-        lot.lane[lane] = lane < stint.count ? data[cursor.offset()] : *first;
+    if (cursor.left_in_row() < stint.count) {
+      return Lot::from([&](int lane) {
+        const Element element = lane < stint.count ? data[cursor.offset()] : *first;
         cursor.advance(1);
-      }
+        return element;
+      });
     }
-    return lot;
+    // As constants, the usual strides cost no arithmetic.
+    const Index stride = cursor.stride();
+    if (stride == 0) return Lot::from([element = *first](int /*lane*/) { return element; });
+    if (stride == 1 && is_packet<Lanes>(first, stint.count)) return Lot::at(first);
+    if (stride == 1 && stint.count == Lanes)
+      return Lot::from([&](int lane) { return first[lane]; });
+    return Lot::from([&](int lane) { return first[(lane < stint.count ? lane : 0) * stride]; });
   }
 
   template <int Lanes>
   METRIKOS_INLINE void store(Stint stint, const Packet<Element, Lanes>& lot) const {
-    if (is_dense() && is_packet<Lanes>(data + stint.first, stint.count))
-      return store_packet(data + stint.first, lot);
+    if (is_dense() && is_packet<Lanes>(data + stint.first, stint.count)) {
+      *reinterpret_cast<Packet<Element, Lanes>*>(data + stint.first) = lot;
+      return;
+    }
     GridCursor cursor(grid, stint.first);
     METRIKOS_UNROLL
     for (int lane = 0; lane < Lanes; ++lane) {
@@ -150,6 +153,8 @@ struct ScalarOperand {
   METRIKOS_INLINE ScalarOperand load(Stint /*stint*/) const {
     return *this;
   }
+
+  METRIKOS_INLINE void prefetch_at(Index /*position*/) const {}
 
   ScalarOperand read(Stint /*stint*/, T* /*buffer*/) const { return *this; }
 };
