@@ -22,7 +22,11 @@ TEST(Mapped, TakesADotProductInTheOutputsPrecision) {
 
 TEST(Mapped, DoesNotWrapNarrowIntegers) {
   const auto x = device_list<std::uint8_t>(std::vector(1000, 200));
-  EXPECT_EQ(reduce(DefaultSpace(), mapped(Multiply{}, x, x), Sum{}), 40000000U);
+  EXPECT_EQ(reduce(DefaultSpace(), mapped(Multiply{}, x, x), Sum{}), 40000000);
+  EXPECT_EQ(reduce(DefaultSpace(), mapped(Subtract{}, 1U, mapped(Multiply{}, x, 2U)), Mean{}),
+            -399);
+  const auto far = device_list<int>(std::vector{-2000000000});
+  EXPECT_EQ(reduce(DefaultSpace(), mapped(SquaredDifference{}, far, 2000000000), Mean{}), 1.6e19);
   EXPECT_EQ(reduce(DefaultSpace(), mapped(Subtract{}, std::uint8_t{1}, x), Sum{}), -199000);
 }
 
@@ -56,6 +60,7 @@ TEST(Allclose, FindsOneDifferenceAnywhere) {
     changed[place] = place == 0 ? float(nan_value) : 7;
     EXPECT_FALSE(allclose(DefaultSpace(), x, device_list<float>(changed)));
   }
+  EXPECT_TRUE(allclose(DefaultSpace(), Kokkos::View<float>("zero"), 1e-9));
   const auto none = device_list<float>(std::vector<float>());
   EXPECT_TRUE(allclose(DefaultSpace(), none, none));
   EXPECT_EQ(refusal_of([&] { allclose(DefaultSpace(), x, x, IsClose{-1}); }),

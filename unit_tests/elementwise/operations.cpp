@@ -186,6 +186,8 @@ TEST(Operations, GivePythonsAnswers) {
   EXPECT_EQ(FloorMod{}(1.0, 0.1), 0.09999999999999995);
   EXPECT_EQ(FloorDivide{}(-1.0, infinity), -1);
   EXPECT_EQ(FloorMod{}(-1.0, infinity), infinity);
+  EXPECT_EQ(FloorDivide{}(7.05287684e11F, -47369.0703F), -14889203);
+  EXPECT_FALSE(IsClose{1.5}(1.7e308, -1.7e308));
   EXPECT_EQ(FloorDivide{}(-7, 2), -4);
   EXPECT_EQ(FloorMod{}(7, -2), -1);
   EXPECT_EQ(Power{}(std::int64_t{3}, 39), 4052555153018976267);

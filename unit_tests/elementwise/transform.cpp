@@ -109,6 +109,8 @@ TEST(Transform, ComputesInATypeThatHoldsTheOutput) {
   EXPECT_EQ(transformed<int>(bytes, std::uint8_t{255}, Add{}), (std::vector{510, 255}));
   EXPECT_EQ(transformed<std::int16_t>(bytes, std::uint8_t{3}, Reversed{Subtract{}}),
             (std::vector<std::int16_t>{-252, 3}));
+  EXPECT_EQ(transformed<bool>(bytes, std::uint8_t{1}, Add{}), std::vector(2, true));
+  EXPECT_DOUBLE_EQ(transformed<double>(std::vector{10}, 20, Power{})[0], 1e20);
   EXPECT_EQ(transformed<double>(std::vector{1.0F}, 3.0F, Divide{}), std::vector{1.0 / 3});
   EXPECT_EQ(transformed<double>(std::vector{INT32_MIN}, -1, FloorDivide{}), std::vector{0x1p31});
   EXPECT_EQ(transformed<double>(std::vector{7, -7, 0}, 0, FloorDivide{}), std::vector(3, 0.0));

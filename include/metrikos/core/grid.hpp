@@ -35,7 +35,7 @@ struct Dimension {
 template <int N>
 struct Grid {
   int rank = 0;
-  Dimension<N> dimensions[max_rank];
+  Dimension<N> dimensions[max_rank]{};
 
   /// Adds a dimension, in the order of the first array's strides. Those that it does not move
   /// along come last.

@@ -68,7 +68,7 @@ struct Input<Mapped<Op, Xs...>, Real> {
     std::array<Argument, Source::operands> all{};
     auto next = all.begin();
     const auto append = [&](const auto& some) { next = std::copy(some.begin(), some.end(), next); };
-    const auto next_name = [&] { return next == all.begin() ? name : "another operand"; };
+    const auto next_name = [&] { return next == all.begin() ? name : "y"; };
     std::apply(
         [&](const Xs&... xs) {
           (append(OperandInput<Xs, Real>::operands(checks, next_name(), xs)), ...);

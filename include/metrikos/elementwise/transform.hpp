@@ -31,6 +31,8 @@ class Transformation {
 
   template <class Op, class X, class Y>
   auto problem(const Op& op, const X& x, const Y& y) {
+    static_assert(std::is_class_v<Op>,
+                  "metrikos::transform: pass a functor or a KOKKOS_LAMBDA as the operation");
     check_op(call_, op);
     const auto first = operand("x", x);
     const auto second = operand("y", y);

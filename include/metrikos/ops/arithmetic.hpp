@@ -52,7 +52,7 @@ struct SquaredDifference : detail::Operation<SquaredDifference, detail::Integers
 
 /// Exact for integers, where a negative exponent gives the truncated quotient, and 0 for a base of
 /// 0.
-struct Power : detail::Operation<Power, detail::Integers::stay_whole> {
+struct Power : detail::Operation<Power, detail::Integers::follow_output> {
   static METRIKOS_INLINE float apply(float base, float exponent) {
     return detail::float_power(base, exponent);
   }

@@ -57,8 +57,11 @@ struct IsClose : detail::Operation<IsClose, detail::Integers::ignore_output> {
       const auto gap = double(detail::wrapping(high) - detail::wrapping(low));
       return is_within(gap, double(low), double(high));
     } else {
-      const double gap = double(high) - double(low);
-      return (a == b) | (is_within(gap, low, high) & std::isfinite(a) & std::isfinite(b));
+      // Halves keep a gap finite that would overflow.
+      const double scale = sizeof(T) == 8 && std::isinf(high - low) ? 0.5 : 1;
+      const double gap = scale * high - scale * low;
+      return (a == b) |
+             (is_within(gap, scale * low, scale * high) & std::isfinite(a) & std::isfinite(b));
     }
   }
 
@@ -71,6 +74,10 @@ struct IsClose : detail::Operation<IsClose, detail::Integers::ignore_output> {
 /// The nearest value in [low, high]. NaN stays NaN.
 template <class Low, class High>
 struct Clip : detail::Operation<Clip<Low, High>, detail::Integers::ignore_output> {
+  static_assert(detail::is_element<detail::canonical_t<Low>> &&
+                    detail::is_element<detail::canonical_t<High>>,
+                "metrikos::Clip: the bounds must be numbers");
+
   METRIKOS_INLINE constexpr Clip(Low least, High greatest) : low(least), high(greatest) {}
 
   Low low;

@@ -60,7 +60,7 @@ METRIKOS_INLINE Division<T> truncated(T a, T b) {
     // Rounding can only have made a small quotient 1 too large, and one fused step is exact.
     const T ratio = a / b;
     const T times = std::trunc(std::fabs(ratio));
-    if (!(times < 1 / Float<T>::epsilon && std::isfinite(b))) return long_division(a, b);
+    if (!(times < 2 / Float<T>::epsilon && std::isfinite(b))) return long_division(a, b);
     const T rest = std::fma(-times, std::fabs(b), std::fabs(a));
     return {std::copysign(rest < 0 ? times - 1 : times, ratio),
             std::copysign(rest < 0 ? rest + std::fabs(b) : rest, a)};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <tuple>
 #include <type_traits>
 
 #include <metrikos/core/elements.hpp>
@@ -62,9 +63,9 @@ template <Integers Rule, class Out, class... Operands>
 struct Computed {
   using Plain = promoted_t<Operands...>;
   using Wide = std::conditional_t<has_sign<Plain>, std::int64_t, std::uint64_t>;
-  using Target =
-      std::conditional_t<Rule == Integers::stay_whole && is_whole<Plain> && !is_whole<Out>, Wide,
-                         Out>;
+  static constexpr bool wants_room =
+      std::is_same_v<Out, bool> || (Rule == Integers::stay_whole && !is_whole<Out>);
+  using Target = std::conditional_t<is_whole<Plain> && wants_room, Wide, Out>;
   // Wrapping to an integer that is no wider gives the same bits whatever its sign.
   static constexpr bool is_moot =
       Rule == Integers::ignore_output ||
@@ -93,6 +94,13 @@ METRIKOS_INLINE Out convert(const From& value) {
   }
 }
 
+template <class Op, class Operands, class = void>
+inline constexpr bool applies_to = false;
+template <class Op, class... Operands>
+inline constexpr bool applies_to<Op, std::tuple<Operands...>,
+                                 decltype(void(std::declval<const Op&>().apply(Operands()...)))> =
+    true;
+
 /// The base of the built-in operations. Each defines `apply` for operands of one type.
 template <class Op, Integers Rule>
 struct Operation {
@@ -102,12 +110,14 @@ struct Operation {
   template <class Out, class... Operands>
   METRIKOS_INLINE auto into(const Operands&... operands) const {
     using T = typename Computed<Rule, Out, Operands...>::type;
+    static_assert(applies_to<Op, std::tuple<std::conditional_t<true, T, Operands>...>>,
+                  "metrikos: this operation takes another number of operands");
     return static_cast<const Op&>(*this).apply(T(number_t<canonical_t<Operands>>(operands))...);
   }
 
   template <class... Operands>
   METRIKOS_INLINE auto operator()(const Operands&... operands) const {
-    return into<bool>(operands...);  // A bool widens nothing.
+    return into<std::uint8_t>(operands...);  // A byte widens nothing.
   }
 };
 
@@ -123,7 +133,11 @@ METRIKOS_INLINE auto evaluate(const Op& op, const Operands&... operands) {
   if constexpr (is_built_in_op<Op>) {
     return op.template into<Out>(operands...);
   } else {
-    return op(number_t<Operands>(operands)...);
+    const auto result = op(number_t<Operands>(operands)...);
+    using Result = std::decay_t<decltype(result)>;
+    static_assert(is_element<Result> || is_whole<Result>,
+                  "metrikos: an operation must return a number");
+    return result;
   }
 }
 

@@ -27,7 +27,7 @@ class Reduction {
   using Traits = typename Bound::Traits;
   static constexpr int rank = In::rank;
 
-  static_assert(1 <= rank && rank <= max_rank, "metrikos::reduce: x must have rank 1 to 4");
+  static_assert(rank <= max_rank, "metrikos::reduce: x must have rank 4 or less");
   static_assert(In::template is_accessible<Space>,
                 "metrikos::reduce: put x in memory that the execution space can access");
 
@@ -84,6 +84,7 @@ class Reduction {
 
   template <class Domain, class Out>
   Argument checked_output(const char* name, const Out& out) const {
+    static_assert(rank > 0 || !is_ragged<Domain>, "metrikos::reduce: x of rank 0 has no rows");
     static_assert(is_domain<Domain>,
                   "metrikos::reduce: after the reducer, pass Axis{a}, Axes, Segments or Groups");
     static_assert(

@@ -72,8 +72,8 @@ class MapOrder {
     Index rows = 0;
   };
 
-  Grid<2> order_;  // The output's strides, and the axes' numbers.
-  Crossing crossing_;
+  Grid<2> order_{};  // The output's strides, and the axes' numbers.
+  Crossing crossing_{};
 };
 
 template <template <class> class Kernel, class Space, class Problem>

@@ -42,10 +42,16 @@ struct SourceList<First, Rest...> {
   }
 };
 
-template <class Op>
-inline constexpr bool can_go_below_zero = std::is_same_v<Op, Subtract>;
-template <class Op>
-inline constexpr bool can_go_below_zero<Reversed<Op>> = can_go_below_zero<Op>;
+template <class Op, class Wanted>
+inline constexpr bool is_either_way =
+    std::is_same_v<Op, Wanted> || std::is_same_v<Op, Reversed<Wanted>>;
+
+/// The integer that has most room for `Op`'s results on operands of type `Plain`.
+template <class Op, class Plain>
+using roomy_t = std::conditional_t<
+    is_either_way<Op, Subtract>,
+    std::conditional_t<std::is_same_v<Plain, std::uint64_t>, Int128, std::int64_t>,
+    std::conditional_t<has_sign<Plain> || sizeof(Plain) < 4, std::int64_t, std::uint64_t>>;
 
 /// With no output to ask, integers are computed in 64 bits, and real numbers in at least `Real`.
 template <class Op, class Real, class... Sources>
@@ -57,13 +63,12 @@ struct MappedElements {
   METRIKOS_INLINE auto load(const Index* offsets) const {
     return sources.load(offsets, [&](const auto&... values) {
       using Plain = promoted_t<std::decay_t<decltype(values)>...>;
-      using Wide =
-          std::conditional_t<has_sign<Plain> || can_go_below_zero<Op>, std::int64_t, std::uint64_t>;
-      const auto result = evaluate<std::conditional_t<is_whole<Plain>, Wide, Real>>(op, values...);
+      const auto result =
+          evaluate<std::conditional_t<is_whole<Plain>, roomy_t<Op, Plain>, Real>>(op, values...);
       using Result = std::decay_t<decltype(result)>;
-      constexpr bool is_too_wide = std::is_same_v<Result, Int128>;
-      using Element = std::conditional_t<is_too_wide, double, Result>;
-      static_assert(is_element<Element>, "metrikos::mapped: the operation must return a number");
+      constexpr bool is_square = is_either_way<Op, SquaredDifference> && is_whole<Result>;
+      using Element = std::conditional_t<std::is_same_v<Result, Int128>, double,
+                                         std::conditional_t<is_square, std::uint64_t, Result>>;
       return Item<Element>{Element(result)};
     });
   }
