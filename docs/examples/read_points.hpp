@@ -32,7 +32,7 @@ inline double parse_number(const std::string& field) {
   if (*end != '\0' || !std::isfinite(value)) {
     throw std::runtime_error(
         '"' + text + "\" is not a finite number. Use a decimal point, put " +
-        "either commas or blanks (not both) between numbers, and start other lines with #");
+        "either commas or blanks (not both) between numbers, and start other lines with \"# \"");
   }
   return value;
 }
@@ -41,7 +41,8 @@ inline std::vector<double> parse_row(std::string line) {
   if (line.find('\0') != std::string::npos) {
     throw std::runtime_error("this is not plain text. Save the file as UTF-8");
   }
-  line = line.substr(0, line.find('#'));
+  // Without the blank, a spreadsheet's #N/A would silently drop its row.
+  line = line.substr(0, (line + ' ').find("# "));
   line.erase(line.find_last_not_of(" \t,") + 1);  // Spreadsheets pad rows with commas.
 
   std::vector<double> row;

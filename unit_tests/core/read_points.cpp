@@ -25,7 +25,7 @@ TEST(ReadPoints, TakesFilesAsPeopleSaveThem) {
 
 TEST(ReadPoints, NamesTheLineThatItCannotRead) {
   for (const std::string bad :
-       {"x,y", "1,,2", "1;2", "1,5 2,5", "1", "1 2 3", "1 nan", "1 1e999"}) {
+       {"x,y", "#N/A,2", "1,,2", "1;2", "1,5 2,5", "1", "1 2 3", "1 nan", "1 1e999"}) {
     try {
       read_text("1 2\r\n\r\n" + bad + "\r\n");
       ADD_FAILURE() << bad << " was accepted";

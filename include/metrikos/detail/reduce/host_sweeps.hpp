@@ -35,8 +35,8 @@ struct HostSweepKernel {
 
  private:
   template <class Share>
-  static METRIKOS_INLINE void sweep(const Problem& problem, const Share& share,
-                                    const SourceOffsets<Source>& corner, int count, State* totals) {
+  static void sweep(const Problem& problem, const Share& share, const SourceOffsets<Source>& corner,
+                    int count, State* totals) {
     Uninitialized<State, block_outputs> storage;
     State* const later = storage.data();
     State* next = totals;
