@@ -77,9 +77,9 @@ struct Input<Mapped<Op, Xs...>, Real> {
 
     Argument shape{name, 0, 0, rank, {1, 1, 1, 1}, {}};
     for (const Argument& operand : all) {
-      for (int axis = 0; axis < operand.rank; ++axis) {
-        Index& extent = shape.extents[axis + rank - operand.rank];
-        if (extent == 1) extent = operand.extents[axis];
+      for (int from_end = 1; from_end <= std::min(operand.rank, int{rank}); ++from_end) {
+        Index& extent = shape.extents[rank - from_end];
+        if (extent == 1) extent = operand.extents[operand.rank - from_end];
       }
     }
     for (Argument& operand : all) operand = checks.broadcast(operand, shape);

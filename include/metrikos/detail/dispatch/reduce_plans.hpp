@@ -75,10 +75,11 @@ int phases_for(const Problem& problem, int size, const tuning::Reduce& tuning) {
                              power_of_two_within(2 * threads / problem.outputs)));
 }
 
-/// Into how many parts to split `blocks`: to fill one wave of teams well, or else a few.
-inline Index parts_to_fill(Index blocks, const tuning::Reduce& tuning) {
+/// Into how many parts to split `blocks`: to fill one wave of teams well, or else a few. Wide
+/// blocks keep to one wave, since each part stores a state for every output.
+inline Index parts_to_fill(Index blocks, bool is_wide, const tuning::Reduce& tuning) {
   const Index parts = tuning.split_blocks / blocks;
-  if (5 * parts * blocks >= 4 * tuning.split_blocks) return parts;
+  if (is_wide || 5 * parts * blocks >= 4 * tuning.split_blocks) return std::max<Index>(parts, 1);
   return std::max<Index>(4 * tuning.split_blocks / blocks, 1);
 }
 
@@ -90,7 +91,7 @@ AxesTask<Walk, Problem> task_for(const Problem& problem, const Crew& crew, Index
   const Index blocks = problem.outputs * split.phases / row_outputs * row_blocks;
   const Index sharers = Index{crew.lanes} * split.phases;
   const Index parts = std::clamp<Index>(problem.length() / (sharers * tuning.least_split_items), 1,
-                                        parts_to_fill(blocks, tuning));
+                                        parts_to_fill(blocks, problem.is_across(), tuning));
   const Index extent = std::max<Index>(problem.run.extent, 1);
   const bool keeps_runs_together = split.run_lanes < crew.lanes && extent > problem.run_count;
 
