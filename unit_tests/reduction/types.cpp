@@ -1,6 +1,5 @@
 // Integers, bool and the 16-bit floats.
 #include <algorithm>
-#include <numeric>
 
 #include "support/lists.hpp"
 
@@ -26,8 +25,9 @@ TYPED_TEST(Integers, OverTheirWholeRange) {
   values[30001] = std::numeric_limits<T>::lowest();
 
   static_assert(std::is_same_v<decltype(reduced<T>(values, Sum{})), Wide>);
-  EXPECT_EQ(reduced<T>(values, Sum{}),
-            Wide(std::accumulate(values.begin(), values.end(), std::uint64_t{0})));
+  std::uint64_t wrapped = 0;
+  for (const Wide value : values) wrapped += std::uint64_t(value);
+  EXPECT_EQ(reduced<T>(values, Sum{}), Wide(wrapped));
   EXPECT_EQ(reduced<T>(values, Max{}), std::numeric_limits<T>::max());
   EXPECT_EQ(reduced<T>(values, ArgMin{}),
             std::min_element(values.begin(), values.end()) - values.begin());
