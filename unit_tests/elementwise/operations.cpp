@@ -1,8 +1,9 @@
-// Each operation, in a kernel, against its definition on the host.
+// Each operation, in a kernel, against its definition on the host and against NumPy.
 #include <algorithm>
 
 #include <metrikos/elementwise.hpp>
 
+#include "numpy_digests.hpp"
 #include "support/lists.hpp"
 
 template <class T>
@@ -63,7 +64,6 @@ std::vector<T> special_values() {
       values.insert(values.end(), {T(0.1), T(0.5), T(2.5), 1 - Limits::epsilon(),
                                    1 + Limits::epsilon(), 1 / Limits::epsilon() + 1, Limits::min(),
                                    Limits::denorm_min(), Limits::infinity(), Limits::quiet_NaN()});
-      for (const T value : normal_list<T>(80, 1)) values.push_back(std::exp(4 * value));
     }
     for (const T value : std::vector(values)) values.push_back(T(-value));
     values.push_back(Limits::lowest());
@@ -141,6 +141,25 @@ void expect_real(T a, T b, const Results<T>& r) {
 }
 
 template <class T>
+std::vector<Results<T>> results_for_all_pairs(const std::vector<T>& values) {
+  const AllPairsKernel<T> kernel{
+      device_list<T>(values), Kokkos::View<Results<T>*>("results", values.size() * values.size())};
+  Kokkos::parallel_for("pairs", kernel.results.size(), kernel);
+  return host_list(kernel.results);
+}
+
+template <class T>
+std::uint32_t folded_bits(T value) {
+  std::uint64_t bits = 0;
+  if constexpr (std::is_floating_point_v<T>) {
+    bits = metrikos::detail::bits_of(std::isnan(value) ? nan_value : double(value));
+  } else {
+    bits = std::uint64_t(+value);
+  }
+  return std::uint32_t(bits ^ bits >> 32);
+}
+
+template <class T>
 struct Operations : testing::Test {};
 using Numbers = testing::Types<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
                                std::uint32_t, std::int64_t, std::uint64_t, float, double>;
@@ -148,11 +167,12 @@ TYPED_TEST_SUITE(Operations, Numbers, );
 
 TYPED_TEST(Operations, OnEveryPairOfSpecialValues) {
   using T = TypeParam;
-  const std::vector<T> values = special_values<T>();
-  const AllPairsKernel<T> kernel{
-      device_list<T>(values), Kokkos::View<Results<T>*>("results", values.size() * values.size())};
-  Kokkos::parallel_for("pairs", kernel.results.size(), kernel);
-  const auto results = host_list(kernel.results);
+  std::vector<T> values = special_values<T>();
+  if constexpr (std::is_floating_point_v<T>) {
+    for (const T value : normal_list<T>(80, 1))
+      values.insert(values.end(), {std::exp(4 * value), -std::exp(4 * value)});
+  }
+  const auto results = results_for_all_pairs(values);
 
   for (std::size_t i = 0; i < results.size(); ++i) {
     const T a = values[i / values.size()];
@@ -178,6 +198,31 @@ TYPED_TEST(Operations, OnEveryPairOfSpecialValues) {
     }
     ASSERT_FALSE(this->HasFailure()) << "with " << +a << " and " << +b;
   }
+}
+
+TYPED_TEST(Operations, GiveNumPysAnswersWhereTheRulesAgree) {
+  using T = TypeParam;
+  const std::vector<T> values = special_values<T>();
+  const auto results = results_for_all_pairs(values);
+  const char* const kind = std::is_floating_point_v<T> ? "f" : std::is_signed_v<T> ? "i" : "u";
+  const auto& expected = numpy_digests.at(kind + std::to_string(sizeof(T)));
+
+  std::vector<std::uint32_t> digests(expected.size());
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const Results<T>& r = results[i];
+    auto digest = digests.begin();
+    const auto add = [&](auto... answers) {
+      ((*digest = *digest * 1000003 + folded_bits(answers), ++digest), ...);
+    };
+    add(r.sum, r.difference, r.product, r.squared_difference, r.floor_rest, r.truncated_rest,
+        r.clipped, r.both, r.either, r.one);
+    if constexpr (std::is_floating_point_v<T>) {
+      add(std::fabs(r.quotient) < 0x1p20 ? r.floor_quotient : 0, r.floor, r.truncated);
+    } else {
+      add(r.floor_quotient, Int128(values[i % values.size()]) < 0 ? T(0) : r.power);
+    }
+  }
+  EXPECT_EQ(digests, expected);
 }
 
 TEST(Operations, GivePythonsAnswers) {
