@@ -51,23 +51,20 @@ struct IsClose : detail::Operation<IsClose, detail::Integers::ignore_output> {
 
   template <class T>
   METRIKOS_INLINE bool apply(T a, T b) const {
-    const T low = a < b ? a : b;
-    const T high = a < b ? b : a;
     if constexpr (detail::is_whole<T>) {
-      const auto gap = double(detail::wrapping(high) - detail::wrapping(low));
-      return is_within(gap, double(low), double(high));
+      const auto gap = detail::wrapping(a < b ? b : a) - detail::wrapping(a < b ? a : b);
+      return is_within(double(gap), double(a), double(b));
     } else {
       // Halves keep a gap finite that would overflow.
-      const double scale = sizeof(T) == 8 && std::isinf(high - low) ? 0.5 : 1;
-      const double gap = scale * high - scale * low;
-      return (a == b) |
-             (is_within(gap, scale * low, scale * high) & std::isfinite(a) & std::isfinite(b));
+      const double scale = sizeof(T) == 8 && std::isinf(a - b) ? 0.5 : 1;
+      const double gap = std::fabs(scale * a - scale * b);
+      return (a == b) | (is_within(gap, scale * a, scale * b) & std::isfinite(gap));
     }
   }
 
  private:
-  METRIKOS_INLINE bool is_within(double gap, double low, double high) const {
-    return (gap <= absolute) | (gap <= relative * high) | (gap <= relative * -low);
+  METRIKOS_INLINE bool is_within(double gap, double a, double b) const {
+    return (gap <= absolute) | (gap <= relative * std::fabs(a)) | (gap <= relative * std::fabs(b));
   }
 };
 

@@ -107,9 +107,11 @@ void run_task(const std::string& label, const Space& space, const Task& task, co
     int packets = crew.lanes > 1 ? ceil_div<int>(size * state_bytes, sizeof(ScratchPacket)) : 0;
     if constexpr (Task::is_staged) packets = std::max(packets, task.scratch_packets());
 
-    // These leave a thread 80 registers or, for large states, 128.
+    // These leave a thread 80 registers, or 128 for a large state or the loads of several arrays.
+    constexpr bool is_lean = state_bytes <= (Task::is_staged ? 64 : 32) &&
+                             decltype(Task::problem)::Source::operands == 1;
     constexpr int threads = Task::is_staged ? largest_staged_team : largest_reduce_team;
-    constexpr int resident = (state_bytes <= (Task::is_staged ? 64 : 32) ? 768 : 512) / threads;
+    constexpr int resident = (is_lean ? 768 : 512) / threads;
     Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<threads, resident>> policy(
         space, int(std::min<Index>(workers, std::numeric_limits<int>::max())), size);
     Kokkos::parallel_for(label,
