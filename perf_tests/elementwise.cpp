@@ -132,5 +132,8 @@ std::optional<Preparation> elementwise_operation(const Case& row) {
   if (row.dtype == "f64") return typed_operation<double>(row);
   if (row.dtype == "f16") return typed_operation<Half>(row);
   if (row.dtype == "u8") return typed_operation<std::uint8_t>(row);
+  if (row.dtype == "i16") return typed_operation<std::int16_t>(row);
+  if (row.dtype == "i32") return typed_operation<std::int32_t>(row);
+  if (row.dtype == "i64") return typed_operation<std::int64_t>(row);
   return std::nullopt;
 }

@@ -90,7 +90,7 @@ TEST(Transform, WithTheGpusKernelOnAnyBackEnd) {
     detail::Transformation transformation(call, out);
     const auto problem = transformation.problem(Subtract{}, x, y);
     detail::launch_map<detail::PacketMapKernel>(call, problem, transformation.order(),
-                                                {3, 2, 2, 1});
+                                                {3, 2, 2, 1, 2});
   };
   expect_differences<float, float, float>(run);
   expect_differences<std::uint8_t, std::uint8_t, std::uint8_t>(run);

@@ -37,7 +37,7 @@ class Transformation {
     const auto first = operand("x", x);
     const auto second = operand("y", y);
     return MapProblem<Op, Result, std::decay_t<decltype(first)>, std::decay_t<decltype(second)>>{
-        op, {data_, order_.grid_of(out_)}, first, second};
+        {op}, {data_, order_.grid_of(out_)}, first, second};
   }
 
   const MapOrder& order() const { return order_; }

@@ -40,6 +40,33 @@ struct Bundle {
 #endif
   }
 
+  /// At any address that has four readable elements on either side of the packet: a GPU shifts
+  /// narrow lanes into place from the words around them.
+  static METRIKOS_INLINE Bundle near(const T* first) {
+#ifdef __CUDA_ARCH__
+    if constexpr (is_packed) {
+      const unsigned skew = reinterpret_cast<std::uintptr_t>(first) % 4;
+      const auto* const around = reinterpret_cast<const std::uint32_t*>(first - skew / sizeof(T));
+      Bundle bundle;
+      METRIKOS_UNROLL
+      for (int word = 0; word < Lanes / per_word; ++word)
+        bundle.words.lane[word] = __funnelshift_r(around[word], around[word + 1], 8 * skew);
+      return bundle;
+    }
+#endif
+    return from([&](int lane) { return first[lane]; });
+  }
+
+  static METRIKOS_INLINE Bundle filled(T value) {
+    Bundle bundle;
+    if constexpr (is_packed) {
+      for (auto& word : bundle.words.lane) word = bit_cast<Bits>(value) * (~0U / Bits(~0U));
+    } else {
+      for (T& lane : bundle.words.lane) lane = value;
+    }
+    return bundle;
+  }
+
   template <class Get>
   static METRIKOS_INLINE Bundle from(const Get& get) {
     Packet<T, Lanes> packet;

@@ -5,7 +5,8 @@
 
 #include <metrikos/core/call.hpp>
 #include <metrikos/detail/dispatch/tuning.hpp>
-#include <metrikos/detail/map/engine.hpp>
+#include <metrikos/detail/map/host_kernel.hpp>
+#include <metrikos/detail/map/packet_kernel.hpp>
 
 namespace metrikos::detail {
 
@@ -42,10 +43,9 @@ class MapOrder {
 
   /// After grid_of has seen the inputs. Returns the number of iterations.
   Index plan(Itinerary& itinerary, int stint_length, const tuning::Map& tuning) const {
-    itinerary = {size(), tuning.lead_stints * stint_length};
-    if (crossing_.width < tuning.narrowest_tiled_row) return ceil_div<Index>(size(), stint_length);
+    if (crossing_.width < tuning.narrowest_tiled_row)
+      return ceil_div<Index>(size() + itinerary.skew, stint_length);
 
-    itinerary.lead = 0;
     itinerary.width = crossing_.width;
     while (itinerary.tile_rows_log2 < tuning.tile_rows_log2 &&
            1 << itinerary.tile_rows_log2 < crossing_.rows) {
@@ -59,10 +59,10 @@ class MapOrder {
       ++itinerary.tile_stints_log2;
     }
     itinerary.burst_log2 = std::min(tuning.burst_log2 + spare, itinerary.tile_stints_log2);
-    itinerary.tiles_across = ceil_div(stints, Index{1} << itinerary.tile_stints_log2);
+    itinerary.tiles_across = Divisor(ceil_div(stints, Index{1} << itinerary.tile_stints_log2));
     const Index tiles_down =
         ceil_div(size() / crossing_.width, Index{1} << itinerary.tile_rows_log2);
-    return tiles_down * itinerary.tiles_across
+    return tiles_down * itinerary.tiles_across.value()
            << (itinerary.tile_rows_log2 + itinerary.tile_stints_log2);
   }
 
@@ -79,10 +79,18 @@ class MapOrder {
 template <template <class> class Kernel, class Space, class Problem>
 void launch_map(const Call<Space>& call, const Problem& problem, const MapOrder& order,
                 const tuning::Map& tuning) {
-  Kernel<Problem> kernel{problem, {}};
-  const Index iterations = order.plan(kernel.itinerary, Kernel<Problem>::length, tuning);
-  Kokkos::parallel_for(call.label(kernel.itinerary.width > 0 ? "tiles" : "stints"),
-                       range_policy(call.space(), iterations), kernel);
+  constexpr int length = Kernel<Problem>::length;
+  const auto place = reinterpret_cast<std::uintptr_t>(problem.out.data) / sizeof(*problem.out.data);
+  Itinerary itinerary{order.size(), int(place % length)};
+  const Index iterations = order.plan(itinerary, length, tuning);
+
+  // Tiles can only look ahead by whole bands of them, and the cache holds no more than a few leads.
+  const Index band = std::max<Index>(itinerary.width, 1) << itinerary.tile_rows_log2;
+  const Index wanted = tuning.lead_stints * length;
+  const Index lead = band <= 2 * wanted ? ceil_div(wanted, band) * band : 0;
+  Kokkos::parallel_for(call.label(itinerary.width > 0 ? "tiles" : "stints"),
+                       range_policy(call.space(), iterations),
+                       Kernel<Problem>(problem, itinerary, lead));
 }
 
 template <class Space, class Problem>

@@ -7,7 +7,6 @@
 #include <type_traits>
 
 #include <metrikos/core/grid.hpp>
-#include <metrikos/detail/backend/packet.hpp>
 
 namespace metrikos::detail {
 
@@ -60,54 +59,10 @@ struct ArrayOperand {
   T* data;
   Grid<1> grid;
 
-  /// Its offsets are the positions.
-  METRIKOS_INLINE bool is_dense() const {
-    return grid.rank <= 1 && grid.dimensions[0].strides.of[0] == 1;
-  }
+  /// How many positions at a time are evenly spaced in memory.
+  Index even_run() const { return grid.dimensions[0].extent; }
 
-  METRIKOS_INLINE void prefetch_at(Index position) const {
-    if (is_dense() && position < grid.dimensions[0].extent) prefetch(data + position);
-  }
-
-  /// A GPU thread's load. Lanes past the stint repeat its first element.
-  template <int Lanes>
-  METRIKOS_INLINE Bundle<Element, Lanes> load(Stint stint) const {
-    using Lot = Bundle<Element, Lanes>;
-    if (is_dense() && is_packet<Lanes>(data + stint.first, stint.count))
-      return Lot::at(data + stint.first);
-    GridCursor cursor(grid, stint.first);
-    const T* const first = data + cursor.offset();
-    if (cursor.left_in_row() < stint.count) {
-      return Lot::from([&](int lane) {
-        const Element element = lane < stint.count ? data[cursor.offset()] : *first;
-        cursor.advance(1);
-        return element;
-      });
-    }
-    // As constants, the usual strides cost no arithmetic.
-    const Index stride = cursor.stride();
-    if (stride == 0) return Lot::from([element = *first](int /*lane*/) { return element; });
-    if (stride == 1 && is_packet<Lanes>(first, stint.count)) return Lot::at(first);
-    if (stride == 1 && stint.count == Lanes)
-      return Lot::from([&](int lane) { return first[lane]; });
-    return Lot::from([&](int lane) { return first[(lane < stint.count ? lane : 0) * stride]; });
-  }
-
-  template <int Lanes>
-  METRIKOS_INLINE void store(Stint stint, const Packet<Element, Lanes>& lot) const {
-    if (is_dense() && is_packet<Lanes>(data + stint.first, stint.count)) {
-      *reinterpret_cast<Packet<Element, Lanes>*>(data + stint.first) = lot;
-      return;
-    }
-    GridCursor cursor(grid, stint.first);
-    METRIKOS_UNROLL
-    for (int lane = 0; lane < Lanes; ++lane) {
-      if (lane < stint.count) data[cursor.offset()] = lot.lane[lane];
-      cursor.advance(1);
-    }
-  }
-
-  /// For the host: the stint's elements side by side, or null if they are not.
+  /// The stint's elements side by side, or null if they are not.
   T* in_place(Stint stint) const {
     const GridCursor cursor(grid, stint.first);
     return cursor.stride() == 1 && cursor.left_in_row() >= stint.count ? data + cursor.offset()
@@ -134,12 +89,6 @@ struct ArrayOperand {
     for_each(stint, [&](const Element& element, int i) { buffer[i] = element; });
     return buffer;
   }
-
- private:
-  template <int Lanes>
-  static METRIKOS_INLINE bool is_packet(const T* first, int count) {
-    return count == Lanes && reinterpret_cast<std::uintptr_t>(first) % (Lanes * sizeof(T)) == 0;
-  }
 };
 
 template <class T>
@@ -149,13 +98,7 @@ struct ScalarOperand {
 
   METRIKOS_INLINE T operator[](int /*i*/) const { return value; }
 
-  template <int Lanes>
-  METRIKOS_INLINE ScalarOperand load(Stint /*stint*/) const {
-    return *this;
-  }
-
-  METRIKOS_INLINE void prefetch_at(Index /*position*/) const {}
-
+  Index even_run() const { return INT64_MAX; }
   ScalarOperand read(Stint /*stint*/, T* /*buffer*/) const { return *this; }
 };
 
