@@ -64,7 +64,7 @@ Case case_of(Row row) {
           size("d"),
           size("k"),
           choice_in(row, "layout", {"right", "left", "crossed", "row", "column"}),
-          choice_in(row, "data", {"normal", "binary", "skewed"}),
+          choice_in(row, "data", {"normal", "binary", "skewed", "offset", "clustered", "flat"}),
           number_in<double>(row, "peer_ms"),
           number_in<double>(row, "target_ms")};
 }

@@ -4,6 +4,7 @@
 
 #include <metrikos/detail/backend/floating.hpp>
 #include <metrikos/detail/backend/packet.hpp>
+#include <metrikos/detail/backend/tensor_cores.hpp>
 
 #include "machine.hpp"
 
@@ -54,7 +55,7 @@ struct Arithmetic {
   static constexpr int rounds = 2048;
   static constexpr double operations = 1.0 * (sums + products) * lanes * rounds;
   T* sink;
-  T factor;
+  T factor = 0.5;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     T chains[sums + products][lanes];
@@ -83,6 +84,31 @@ struct Arithmetic {
   }
 };
 
+template <class T>
+struct Products {
+  using Atom = metrikos::detail::WarpAtom<T>;
+  static constexpr int chains = 4;
+  static constexpr int rounds = 512;
+  static constexpr double operations = 1.0 * chains * rounds * Atom::sums * Atom::depth;
+  T* sink;
+  metrikos::detail::Fragment<T> operand[2]{};
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    T sums[chains][Atom::sums];
+    for (int sum = 0; sum < chains * Atom::sums; ++sum)
+      sums[sum / Atom::sums][sum % Atom::sums] = T(int(i) + sum);
+    METRIKOS_DEVICE_UNROLL(4)
+    for (int round = 0; round < rounds; ++round) {
+      for (auto& chain : sums) Atom::add_products(chain, operand, operand);
+    }
+    T total = 0;
+    for (const auto& chain : sums) {
+      for (const T value : chain) total += value;
+    }
+    if (total < 0) *sink = total;  // Never, but the products have to stay.
+  }
+};
+
 struct Nothing {
   KOKKOS_FUNCTION void operator()(std::int64_t /*i*/) const {}
 };
@@ -94,12 +120,12 @@ double seconds_for(std::int64_t iterations, const Kernel& kernel) {
       [&] { Kokkos::parallel_for("limit", range_policy(space, iterations), kernel); });
 }
 
-template <class T>
+template <template <class> class Kernel, class T>
 double operations_per_second() {
   const Kokkos::View<T> sink("sink");
   const std::int64_t iterations = std::int64_t{Space().concurrency()} * (on_host ? 256 : 4);
-  return double(iterations) * Arithmetic<T>::operations /
-         seconds_for(iterations, Arithmetic<T>{sink.data(), T(0.5)});
+  return double(iterations) * Kernel<T>::operations /
+         seconds_for(iterations, Kernel<T>{sink.data()});
 }
 
 }  // namespace
@@ -128,8 +154,12 @@ Machine Machine::measure() {
   Machine machine;
   machine.per_second.bytes_written = bytes / seconds_for(count, Write{pieces.data(), count});
   machine.per_second.bytes_read = bytes / seconds_for(count, Read{pieces.data(), count});
-  machine.per_second.float_operations = operations_per_second<float>();
-  machine.per_second.double_operations = operations_per_second<double>();
+  machine.per_second.float_operations = operations_per_second<Arithmetic, float>();
+  machine.per_second.double_operations = operations_per_second<Arithmetic, double>();
+  if constexpr (metrikos::detail::has_tensor_cores<Space>) {
+    machine.per_second.half_products = operations_per_second<Products, float>();
+    machine.per_second.double_products = operations_per_second<Products, double>();
+  }
   machine.launch_seconds = seconds_for(2, Nothing{});
   return machine;
 }
@@ -138,5 +168,8 @@ double Machine::least_seconds(const Work& work) const {
   return std::max(
       {work.bytes_read / per_second.bytes_read + work.bytes_written / per_second.bytes_written,
        work.float_operations / per_second.float_operations,
-       work.double_operations / per_second.double_operations, launch_seconds});
+       work.double_operations / per_second.double_operations,
+       work.half_products > 0 ? work.half_products / per_second.half_products : 0,
+       work.double_products > 0 ? work.double_products / per_second.double_products : 0,
+       launch_seconds});
 }

@@ -16,6 +16,8 @@ struct Work {
   double bytes_written = 0;
   double float_operations = 0;
   double double_operations = 0;
+  double half_products = 0;  // These two are multiply-adds on tensor cores.
+  double double_products = 0;
 };
 
 struct Machine {

@@ -33,6 +33,10 @@ void describe(const Machine& machine) {
   note("limit, write", machine.per_second.bytes_written / 1e9, "GB/s");
   note("limit, float", machine.per_second.float_operations / 1e9, "Gop/s");
   note("limit, double", machine.per_second.double_operations / 1e9, "Gop/s");
+  if (machine.per_second.half_products > 0) {
+    note("limit, half products", machine.per_second.half_products / 1e9, "Gop/s");
+    note("limit, double products", machine.per_second.double_products / 1e9, "Gop/s");
+  }
   note("limit, launch", machine.launch_seconds * 1e6, "us");
 }
 

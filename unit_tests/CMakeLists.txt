@@ -15,8 +15,9 @@ function(metrikos_add_test_family family)
 endfunction()
 
 metrikos_add_test_family(core adaptors.cpp checks.cpp half.cpp read_points.cpp)
-metrikos_add_test_family(distance accuracy.cpp composition.cpp interface.cpp periodic.cpp
-                         strategies.cpp weighted.cpp)
+metrikos_add_test_family(distance accuracy.cpp batches.cpp composition.cpp condensed.cpp
+                         interface.cpp metrics.cpp one_pair.cpp paired.cpp periodic.cpp products.cpp
+                         strategies.cpp types.cpp weighted.cpp)
 metrikos_add_test_family(reduction accuracy.cpp covariance.cpp interface.cpp ragged.cpp shapes.cpp
                          team.cpp types.cpp weights.cpp)
 metrikos_add_test_family(elementwise mapped.cpp operations.cpp transform.cpp)

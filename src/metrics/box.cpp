@@ -145,7 +145,7 @@ Box::Lattice Box::rectangular_lattice(const std::array<double, 3>& lengths) {
                                   ", but must be positive and finite, or 0 for an open axis");
     lattice.half_lengths[axis] = length == 0 ? detail::Float<double>::infinity : length / 2;
   }
-  return lattice;
+  return {false, lattice, {}};
 }
 
 Box::Lattice Box::triclinic_lattice(const std::array<Triple, 3>& edges) {
@@ -165,7 +165,7 @@ Box::Lattice Box::triclinic_lattice(const std::array<Triple, 3>& edges) {
     }
     lattice.half_square_of[step] = sum.square() / 2;
   }
-  return lattice;
+  return {true, {}, lattice};
 }
 
 }  // namespace metrikos

@@ -21,19 +21,23 @@ function(metrikos_precompile family name)
   set(${family}_declarations "${${family}_declarations}${declarations}" PARENT_SCOPE)
 endfunction()
 
-macro(metrikos_precompile_pairs name)
+macro(metrikos_precompile_pairs name coordinate)
   set(signatures "")
   foreach(formula ${ARGN})
-    list(APPEND signatures "void run_pairs(const Call<Kokkos::DefaultExecutionSpace>&,\
- const Matrix<const @T@>&, const Matrix<const @T@>&, const ${formula}&, const Store<@T@>&, const OneBatch&)")
+    list(APPEND signatures "void run_pairs(Call<Kokkos::DefaultExecutionSpace>&,\
+ const Matrix<const ${coordinate}>&, const Matrix<const ${coordinate}>&, const ${formula}&, const Store<@T@>&, const OneBatch&)")
   endforeach()
   metrikos_precompile(pairs ${name} ${signatures})
 endmacro()
 
-metrikos_precompile_pairs(euclidean "IntegerPowerSum<2, 2>" "IntegerPowerSum<2, 1>")
-metrikos_precompile_pairs(minkowski "IntegerPowerSum<3, 3>" "RealPowerSum<@T@>")
-metrikos_precompile_pairs(rootless "IntegerPowerSum<1, 1>" Chebyshev Hamming)
-metrikos_precompile_pairs(periodic "PeriodicFormula<IntegerPowerSum<2, 2>, RectangularLattice>"
+metrikos_precompile_pairs(euclidean "@T@" "IntegerPowerSum<2, 2>")
+metrikos_precompile_pairs(squared "@T@" "IntegerPowerSum<2, 1>")
+metrikos_precompile_pairs(cosine "@T@" HalfChord)
+metrikos_precompile_pairs(minkowski "@T@" "IntegerPowerSum<3, 3>" "RealPowerSum<@T@>")
+metrikos_precompile_pairs(rootless "@T@" "IntegerPowerSum<1, 1>" Chebyshev Hamming)
+metrikos_precompile_pairs(others "@T@" Canberra BrayCurtis SharedEntropy Haversine)
+metrikos_precompile_pairs(bits std::uint32_t "JaccardOfBits<@T@>")
+metrikos_precompile_pairs(periodic "@T@" "PeriodicFormula<IntegerPowerSum<2, 2>, RectangularLattice>"
                           "PeriodicFormula<IntegerPowerSum<2, 2>, TriclinicLattice>")
 
 macro(metrikos_precompile_reduce name sink)

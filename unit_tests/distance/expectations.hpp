@@ -16,7 +16,12 @@
 struct Bound {
   double factor = 1;  // Of the promised relative error.
   double absolute = 0;
+  bool is_absolute = false;  // The promised error is not relative.
+  bool of_square = false;    // The definition is that of the result's square.
 };
+
+inline constexpr Bound bound_for_angles{1, 0, true};
+inline constexpr Bound bound_for_divergence{4, 0, true, true};
 
 inline Bound bound_for_power(double p) { return {4 / std::min(p, 1.0)}; }
 
@@ -27,6 +32,14 @@ bool is_within(T actual, long double expected, long double error) {
   if (expected > std::numeric_limits<T>::max()) return actual >= std::numeric_limits<T>::max();
   const long double rounding = expected == 0 ? 0 : std::numeric_limits<T>::denorm_min();
   return std::fabs(actual - expected) <= error + rounding;
+}
+
+/// Whether `actual` is as near the definition's value as is promised for d coordinates.
+template <class T>
+bool keeps_promise(T actual, long double expected, std::int64_t d, const Bound& bound) {
+  const long double size = bound.is_absolute ? 1 : std::fabs(expected);
+  return is_within(bound.of_square ? actual * actual : actual, expected,
+                   bound.factor * reference::distance_tolerance<T>(d) * size + bound.absolute);
 }
 
 /// A way to fill a matrix of distances, and the checks that every way must pass.
@@ -51,11 +64,10 @@ class Distances {
                                  Layout inputs = Layout::right,
                                  Layout output = Layout::right) const {
     const Table<T> actual = between(x, y, inputs, output);
-    const double relative = bound_.factor * reference::distance_tolerance<T>(x.columns);
     for (std::int64_t i = 0; i < x.rows; ++i) {
       for (std::int64_t j = 0; j < y.rows; ++j) {
         const long double expected = definition_(x.row(i), y.row(j));
-        if (!is_within(actual(i, j), expected, relative * std::fabs(expected) + bound_.absolute)) {
+        if (!keeps_promise(actual(i, j), expected, x.columns, bound_)) {
           return testing::AssertionFailure()
                  << "with d = " << x.columns << ", (" << i << ", " << j << ") is " << actual(i, j)
                  << " instead of " << expected;
@@ -65,8 +77,8 @@ class Distances {
     return testing::AssertionSuccess();
   }
 
-  /// Also repeats the points until the call takes full tiles of the widest kind. Every tile adds
-  /// in the same order, so the bits must not change.
+  /// Also repeats the points until the call takes full tiles of the widest kind. Every register
+  /// tile adds in the same order, so the bits must not change.
   testing::AssertionResult match_at_any_size(const Table<T>& x, const Table<T>& y,
                                              Layout inputs = Layout::right,
                                              Layout output = Layout::right) const {
@@ -84,6 +96,29 @@ class Distances {
         if (large(i, j) != alone && !(std::isnan(large(i, j)) && std::isnan(alone))) {
           return testing::AssertionFailure() << "in a large call, (" << i << ", " << j << ") is "
                                              << large(i, j) << " instead of " << alone;
+        }
+      }
+    }
+    return testing::AssertionSuccess();
+  }
+
+  /// With one View for both x and y.
+  testing::AssertionResult is_symmetric_on(const Table<T>& points,
+                                           Layout layout = Layout::right) const {
+    const DeviceTable<Space, T> x(points, layout);
+    const DeviceTable<Space, T> out(points.rows, points.rows, layout);
+    fill_(x.view(), x.view(), out.view());
+    const Table<T> actual = out.download();
+    for (std::int64_t i = 0; i < points.rows; ++i) {
+      for (std::int64_t j = i; j < points.rows; ++j) {
+        const bool is_right =
+            points.row(i) == points.row(j)
+                ? actual(i, j) == 0
+                : keeps_promise(actual(i, j), definition_(points.row(i), points.row(j)),
+                                points.columns, bound_);
+        if (!is_right || actual(i, j) != actual(j, i)) {
+          return testing::AssertionFailure() << "(" << i << ", " << j << ") is " << actual(i, j)
+                                             << ", and its mirror image " << actual(j, i);
         }
       }
     }

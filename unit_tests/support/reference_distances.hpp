@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <cmath>
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 namespace reference {
@@ -60,6 +62,90 @@ inline Distance hamming(const Point& weights = {}) {
     }
     return differing / total;
   };
+}
+
+inline Distance cosine(bool centred, const Point& weights = {}) {
+  return [=](Point u, Point v) {
+    const auto dot = [&](const Point& a, const Point& b) {
+      Real sum = 0;
+      for (std::size_t k = 0; k < a.size(); ++k) sum += weight_at(weights, k) * a[k] * b[k];
+      return sum;
+    };
+    const Point ones(u.size(), 1);
+    for (int pass = 0; centred && pass < 2; ++pass) {  // The second takes what the first rounded.
+      for (Point* point : {&u, &v}) {
+        const Real mean = dot(*point, ones) / dot(ones, ones);
+        for (Real& value : *point) value -= mean;
+      }
+    }
+    return u == v && dot(u, u) > 0 && std::isfinite(dot(u, u))
+               ? 0
+               : 1 - dot(u, v) / std::sqrt(dot(u, u) * dot(v, v));
+  };
+}
+
+/// Σ part(u, v) / Σ total(u, v), or 0 if there is no part.
+template <class Part, class Total>
+Distance ratio(Part part, Total total, const Point& weights) {
+  return [=](const Point& u, const Point& v) {
+    Real parts = 0;
+    Real totals = 0;
+    for (std::size_t k = 0; k < u.size(); ++k) {
+      parts += weight_at(weights, k) * part(u[k], v[k]);
+      totals += weight_at(weights, k) * total(u[k], v[k]);
+    }
+    return parts == 0 ? 0 : parts / totals;
+  };
+}
+
+inline Distance jaccard(const Point& weights = {}) {
+  return ratio([](Real u, Real v) { return (u != 0) != (v != 0); },
+               [](Real u, Real v) { return u != 0 || v != 0; }, weights);
+}
+
+inline Distance bray_curtis(const Point& weights = {}) {
+  return ratio([](Real u, Real v) { return std::fabs(u - v); },
+               [](Real u, Real v) { return std::fabs(u + v); }, weights);
+}
+
+inline Distance canberra(const Point& weights = {}) {
+  return [=](const Point& u, const Point& v) {
+    Real sum = 0;
+    for (std::size_t k = 0; k < u.size(); ++k) {
+      const Real size = std::fabs(u[k]) + std::fabs(v[k]);
+      if (size != 0) sum += weight_at(weights, k) * std::fabs(u[k] - v[k]) / size;
+    }
+    return sum;
+  };
+}
+
+/// The divergence, whose root is the distance.
+inline Real jensen_shannon_divergence(const Point& u, const Point& v) {
+  const Real u_sum = std::accumulate(u.begin(), u.end(), Real(0));
+  const Real v_sum = std::accumulate(v.begin(), v.end(), Real(0));
+  Real sum = 0;
+  for (std::size_t k = 0; k < u.size(); ++k) {
+    const Real mean = (u[k] / u_sum + v[k] / v_sum) / 2;
+    for (const Real share : {u[k] / u_sum, v[k] / v_sum})
+      sum += share == 0 ? 0 : share * std::log(share / mean);
+  }
+  return sum / 2;
+}
+
+/// Vincenty's form, from the second place's position in the first one's frame.
+inline Real haversine(const Point& u, const Point& v) {
+  const Real east = v[1] - u[1];
+  const Real versine = 2 * std::pow(std::sin(east / 2), 2);
+  return std::atan2(std::hypot(std::cos(v[0]) * std::sin(east),
+                               std::sin(v[0] - u[0]) + std::sin(u[0]) * std::cos(v[0]) * versine),
+                    std::cos(v[0] - u[0]) - std::cos(u[0]) * std::cos(v[0]) * versine);
+}
+
+inline Real bit_hamming(const Point& u, const Point& v) {
+  std::size_t count = 0;
+  for (std::size_t k = 0; k < u.size(); ++k)
+    count += std::bitset<64>(std::uint64_t(u[k]) ^ std::uint64_t(v[k])).count();
+  return count;
 }
 
 /// The points are wrapped before they are subtracted: even long double would cancel otherwise.

@@ -20,7 +20,7 @@ struct Table {
   std::int64_t columns = 0;
   std::vector<T> values;
 
-  T& operator()(std::int64_t i, std::int64_t j) { return values[i * columns + j]; }
+  decltype(auto) operator()(std::int64_t i, std::int64_t j) { return values[i * columns + j]; }
   T operator()(std::int64_t i, std::int64_t j) const { return values[i * columns + j]; }
 
   std::vector<long double> row(std::int64_t i) const {
@@ -74,7 +74,7 @@ template <class Space, class T>
 class DeviceTable {
  public:
   using View = Kokkos::View<T**, Kokkos::LayoutStride, typename Space::memory_space>;
-  static constexpr T filler = T(77);
+  static inline const T filler = T(77);
 
   DeviceTable(std::int64_t rows, std::int64_t columns, Layout layout = Layout::right)
       : rows_(rows),

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <sstream>
+#include <stdexcept>
 #include <string>
 
 #include <metrikos/core/descriptors.hpp>
@@ -52,6 +53,15 @@ METRIKOS_INLINE constexpr bool is_view_of_rank() {
 
 template <class Space, class... Views>
 inline constexpr bool can_access_all = (can_access<Space, typename Views::memory_space> && ...);
+
+/// For functions that kernels call: it throws on the host, and aborts on a GPU.
+METRIKOS_INLINE void require_anywhere(bool condition, const char* message) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  if (!condition) Kokkos::abort(message);
+#else
+  if (!condition) throw std::invalid_argument(message);
+#endif
+}
 
 /// Throws std::invalid_argument, with messages that begin "metrikos::<function>: ".
 class Checks {

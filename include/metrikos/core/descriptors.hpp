@@ -40,14 +40,37 @@ struct Matrix {
     return {data, columns, rows, column_stride, row_stride};
   }
 
+  bool operator==(const Matrix& other) const {
+    return data == other.data && rows == other.rows && columns == other.columns &&
+           row_stride == other.row_stride && column_stride == other.column_stride;
+  }
+
   /// Whether a walk along a row stays closer in memory than a walk down a column.
   METRIKOS_INLINE bool is_row_major() const {
     return rows == 1 || (columns > 1 && column_stride <= row_stride);
   }
 };
 
+/// `count` matrices of one shape.
+template <class T>
+struct Stack {
+  Matrix<T> first;
+  Index count = 1;
+  Index stride = 0;
+
+  METRIKOS_INLINE Matrix<T> operator[](Index batch) const {
+    Matrix<T> matrix = first;
+    matrix.data += batch * stride;
+    return matrix;
+  }
+
+  bool operator==(const Stack& other) const {
+    return first == other.first && count == other.count && stride == other.stride;
+  }
+};
+
 template <class T, class View>
-Vector<T> vector_of(const View& view) {
+METRIKOS_INLINE Vector<T> vector_of(const View& view) {
   return {data_of<T>(view), Index(view.extent(0)), Index(view.stride(0))};
 }
 
@@ -55,6 +78,19 @@ template <class T, class View>
 Matrix<T> matrix_of(const View& view) {
   return {data_of<T>(view), Index(view.extent(0)), Index(view.extent(1)), Index(view.stride(0)),
           Index(view.stride(1))};
+}
+
+/// The matrices along the first axis of a View of rank 3, or the one that a View of rank 2 is.
+template <class T, class View>
+Stack<T> stack_of(const View& view) {
+  if constexpr (rank_of<View> == 2) {
+    return {matrix_of<T>(view)};
+  } else {
+    return {{data_of<T>(view), Index(view.extent(1)), Index(view.extent(2)), Index(view.stride(1)),
+             Index(view.stride(2))},
+            Index(view.extent(0)),
+            Index(view.stride(0))};
+  }
 }
 
 /// Room for values of a trivially copyable type, which need have no default constructor.

@@ -3,7 +3,6 @@
 #include <array>
 #include <iterator>
 #include <type_traits>
-#include <variant>
 
 #include <metrikos/core/checks.hpp>
 #include <metrikos/metrics/lattices.hpp>
@@ -43,12 +42,16 @@ class Box {
   }
 
   /// The number of coordinates that points in this box have.
-  int dimensions() const { return dimensions_; }
+  METRIKOS_INLINE int dimensions() const { return dimensions_; }
 
-  using Lattice = std::variant<detail::RectangularLattice, detail::TriclinicLattice>;
+  struct Lattice {
+    bool is_triclinic;
+    detail::RectangularLattice rectangular;
+    detail::TriclinicLattice triclinic;
+  };
 
   /// The form that kernels use.
-  const Lattice& lattice() const { return lattice_; }
+  METRIKOS_INLINE const Lattice& lattice() const { return lattice_; }
 
  private:
   Box(int dimensions, const Lattice& lattice) : dimensions_(dimensions), lattice_(lattice) {}

@@ -60,6 +60,9 @@ inline constexpr bool is_formula<
                 decltype(T(std::declval<const Formula&>().finish(State(), Index())))>> =
     has_step<Formula, T>;
 
+template <class Formula, class State>
+using distance_t = std::decay_t<decltype(std::declval<const Formula&>().finish(State(), Index()))>;
+
 /// Folds coordinate number `k` of two points into `state`.
 template <class Formula, class State, class T>
 METRIKOS_INLINE void step(const Formula& formula, State& state, T u, T v,
@@ -70,6 +73,18 @@ METRIKOS_INLINE void step(const Formula& formula, State& state, T u, T v,
     formula.step(state, u, v);
   }
 }
+
+/// The base of the formulas whose states are sums.
+struct MergedByAdding {
+  template <class State>
+  METRIKOS_INLINE void merge(State& state, const State& other) const {
+    state += other;
+  }
+};
+
+/// A smaller sum may have lost digits to terms that underflowed.
+template <class T>
+inline constexpr T least_precise = Float<T>::min_normal / Float<T>::epsilon;
 
 // These traits are specialised for exact types, so that a user's metric that derives from a
 // built-in one and changes it inherits no assumption.
@@ -82,7 +97,11 @@ inline constexpr bool is_symmetric = false;
 template <class Formula>
 inline constexpr bool is_power_sum = false;
 
-/// A power sum that can overflow or underflow although its result fits.
+/// The formula depends on |u - v| alone.
+template <class Formula>
+inline constexpr bool sees_only_gaps = is_power_sum<Formula>;
+
+/// Its state can overflow or underflow although its result fits, and it has `in_range(state)`.
 template <class Formula>
 inline constexpr bool may_need_rescue = is_power_sum<Formula>;
 

@@ -12,7 +12,7 @@ namespace detail {
 
 /// (Σ|g|^Degree)^(1 / Root). With a root, `finish` needs a state that is 0 or in range.
 template <int Degree, int Root>
-struct IntegerPowerSum {
+struct IntegerPowerSum : MergedByAdding {
   template <class T>
   METRIKOS_INLINE void step(T& state, T u, T v) const {
     if constexpr (Degree == 1) {
@@ -31,11 +31,6 @@ struct IntegerPowerSum {
   }
 
   template <class T>
-  METRIKOS_INLINE void merge(T& state, T other) const {
-    state += other;
-  }
-
-  template <class T>
   METRIKOS_INLINE T finish(T state, Index /*d*/) const {
     if constexpr (Root == 1) {
       return state;
@@ -49,9 +44,8 @@ struct IntegerPowerSum {
   /// NaN passes: only NaN or infinite input can cause it.
   template <class T>
   METRIKOS_INLINE bool in_range(T state) const {
-    constexpr T lowest = Float<T>::min_normal / Float<T>::epsilon;
     constexpr T highest = Root > 2 ? FixedPower<T>::max_argument : Float<T>::max;
-    return !((state < lowest) | (state > highest));
+    return !((state < least_precise<T>) | (state > highest));
   }
 
   METRIKOS_INLINE double degree() const { return Degree; }
@@ -61,9 +55,9 @@ struct IntegerPowerSum {
 
 /// (Σ|g|^p)^(1 / p)
 template <class T>
-class RealPowerSum {
+class RealPowerSum : public MergedByAdding {
  public:
-  explicit RealPowerSum(double p) : p_(p), raise_(p, 1), take_root_(1, p) {
+  METRIKOS_INLINE explicit RealPowerSum(double p) : p_(p), raise_(p, 1), take_root_(1, p) {
     // Both the sum and its root stay well inside the range, leaving room for large weights.
     highest_ = T(std::exp2((Float<T>::bias - 2 * Float<T>::fraction_bits) * std::fmin(p, 1)));
     lowest_ = p < 1.0 / Float<T>::bias ? Float<T>::infinity : 1 / highest_;  // 1 / p may overflow.
@@ -78,7 +72,6 @@ class RealPowerSum {
     state = multiply_add(weight, lost ? Float<T>::nan : term, state);
   }
 
-  METRIKOS_INLINE void merge(T& state, T other) const { state += other; }
   METRIKOS_INLINE T finish(T state, Index /*d*/) const { return take_root_(state); }
   METRIKOS_INLINE bool in_range(T state) const { return (state >= lowest_) & (state <= highest_); }
 
@@ -159,5 +152,7 @@ struct Chebyshev {
 
 template <>
 inline constexpr bool detail::is_symmetric<Chebyshev> = true;
+template <>
+inline constexpr bool detail::sees_only_gaps<Chebyshev> = true;
 
 }  // namespace metrikos

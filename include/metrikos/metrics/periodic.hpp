@@ -10,7 +10,8 @@ namespace metrikos {
 /// `metric`, measured on the shortest periodic image of the gap between two points.
 template <class Metric>
 struct Periodic {
-  Periodic(const Metric& unwrapped, const Box& cell) : metric(unwrapped), box(cell) {}
+  METRIKOS_INLINE Periodic(const Metric& unwrapped, const Box& cell)
+      : metric(unwrapped), box(cell) {}
 
   Metric metric;
   Box box;
@@ -24,6 +25,32 @@ struct PeriodicFormula {
   Formula formula;
   Lattice lattice;
   bool exchanged = false;  // The points arrive in the opposite order, so g changes sign.
+
+  /// A point with an operator[], as the lattice wants it.
+  template <class Point>
+  METRIKOS_INLINE Triple prepared(const Point& coordinates, Index d) const {
+    Triple point{0, 0, 0};
+    METRIKOS_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      if (k < d) point[k] = coordinates[k];
+    }
+    METRIKOS_UNROLL
+    for (int k = 0; k < 3; ++k) point[k] = lattice.prepare(point[k], k);
+    return point;
+  }
+
+  template <class T>
+  METRIKOS_INLINE state_t<Formula, T> state_of(const Triple& gap, int d) const {
+    state_t<Formula, T> state{};
+    METRIKOS_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      const T g = T(!is_symmetric<Formula> && exchanged ? -gap[k] : gap[k]);
+      // The missing coordinates' zeros cannot change a built-in metric, and a test costs its SIMD.
+      if ((is_symmetric<Formula> && !takes_index<Formula, T>) || k < d)
+        step(formula, state, g, T(0), k);
+    }
+    return state;
+  }
 };
 
 template <class Formula, class Lattice>

@@ -2,16 +2,18 @@
 
 #include <type_traits>
 
+#include <metrikos/metrics/counts.hpp>
 #include <metrikos/metrics/formula.hpp>
-#include <metrikos/metrics/hamming.hpp>
 #include <metrikos/metrics/norms.hpp>
+#include <metrikos/metrics/ratios.hpp>
 
 namespace metrikos {
 
 /// `metric` with each coordinate's term multiplied by its entry in the rank-1 View `weights`.
 template <class Metric, class Weights>
 struct Weighted {
-  Weighted(const Metric& unweighted, const Weights& w) : metric(unweighted), weights(w) {}
+  METRIKOS_INLINE Weighted(const Metric& unweighted, const Weights& w)
+      : metric(unweighted), weights(w) {}
 
   Metric metric;
   Weights weights;
@@ -32,13 +34,17 @@ struct WeightedFormula {
   Vector<const W> weights;
 
   template <class T>
-  METRIKOS_INLINE void step(T& state, T u, T v, Index k) const {
+  using state_for = state_t<Formula, T>;
+
+  template <class T>
+  METRIKOS_INLINE void step(state_for<T>& state, T u, T v, Index k) const {
     if constexpr (is_power_sum<Formula>) {
       // Products with a subnormal weight lose digits. NaN asks for a rescue.
       const T weight = weight_at<T>(weights, k);
       const bool is_subnormal = (weight > 0) & (weight < Float<T>::min_normal);
       formula.weighted_step(state, u, v, is_subnormal ? Float<T>::nan : weight);
-    } else if constexpr (std::is_same_v<Formula, Chebyshev>) {
+    } else if constexpr (std::is_same_v<Formula, Chebyshev> ||
+                         std::is_same_v<Formula, BrayCurtis>) {
       formula.weighted_step(state, u, v, weight_at<T>(weights, k));
     } else {
       static_assert(std::is_same_v<state_t<Formula, T>, T>,
@@ -46,24 +52,28 @@ struct WeightedFormula {
                     "with step(state, u, v, k)");
       T term{};
       detail::step(formula, term, u, v, k);
-      formula.merge(state, weight_at<T>(weights, k) * term);
+      formula.merge(state, rounded_product(weight_at<T>(weights, k), term));
     }
   }
 
-  template <class T>
-  METRIKOS_INLINE void merge(T& state, T other) const {
+  template <class State>
+  METRIKOS_INLINE void merge(State& state, const State& other) const {
     formula.merge(state, other);
   }
 
-  template <class T>
-  METRIKOS_INLINE T finish(T state, Index d) const {
+  template <class State>
+  METRIKOS_INLINE auto finish(const State& state, Index d) const {
     return formula.finish(state, d);
   }
 
   /// NaN fails: it may be a zero weight times a gap that overflowed.
-  template <class T>
-  METRIKOS_INLINE bool in_range(T state) const {
-    return formula.in_range(state) & (state >= 0);
+  template <class State>
+  METRIKOS_INLINE bool in_range(const State& state) const {
+    if constexpr (is_power_sum<Formula>) {
+      return formula.in_range(state) & (state >= 0);
+    } else {
+      return formula.in_range(state) & (state.total >= least_precise<decltype(state.total)>);
+    }
   }
 
   METRIKOS_INLINE double degree() const { return formula.degree(); }
@@ -71,10 +81,10 @@ struct WeightedFormula {
   METRIKOS_INLINE double weight(Index k) const { return weight_at<double>(weights, k); }
 };
 
-/// The share of the total weight that lies on coordinates that differ.
-template <class W>
-struct WeightedFormula<Hamming, W> {
-  Hamming formula;
+/// Of the weight on coordinates that count, the share on those that differ.
+template <class Counter, class W>
+struct WeightedShare {
+  Counter formula;
   Vector<const W> weights;
 
   template <class T>
@@ -91,8 +101,9 @@ struct WeightedFormula<Hamming, W> {
   template <class T>
   METRIKOS_INLINE void step(Share<T>& state, T u, T v, Index k) const {
     const T weight = weight_at<T>(weights, k);
-    const T shrunk = weight * T(0x1p-64);
-    merge(state, {u != v ? weight : 0, weight, u != v ? shrunk : 0, shrunk});
+    const T part = Counter::differ(u, v) ? weight : 0;
+    const T total = Counter::count(u, v) ? weight : weight * 0;
+    merge(state, {part, total, part * T(0x1p-64), total * T(0x1p-64)});
   }
 
   template <class T>
@@ -105,11 +116,20 @@ struct WeightedFormula<Hamming, W> {
 
   template <class T>
   METRIKOS_INLINE T finish(const Share<T>& state, Index /*d*/) const {
+    if (std::is_same_v<Counter, Jaccard> && state.total == 0) return 0;
     return state.total <= Float<T>::max ? state.part / state.total
                                         : state.shrunk_part / state.shrunk_total;
   }
 };
 
+template <class Counter, class W>
+inline constexpr bool is_symmetric<WeightedShare<Counter, W>> = true;
+template <class Counter, class W>
+inline constexpr bool sees_only_gaps<WeightedShare<Counter, W>> = sees_only_gaps<Counter>;
+template <class Formula, class W>
+inline constexpr bool sees_only_gaps<WeightedFormula<Formula, W>> = sees_only_gaps<Formula>;
+template <class W>
+inline constexpr bool may_need_rescue<WeightedFormula<BrayCurtis, W>> = true;
 template <class Formula, class W>
 inline constexpr bool is_power_sum<WeightedFormula<Formula, W>> = is_power_sum<Formula>;
 template <class Formula, class W>

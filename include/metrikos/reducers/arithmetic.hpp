@@ -36,6 +36,18 @@ struct Compensated {
   METRIKOS_INLINE double value() const { return std::isnan(low) ? high : high + low; }
 };
 
+/// A sum of any number of terms of type T, to T's last place.
+template <class T>
+struct LongSum : Compensated {};
+
+template <>
+struct LongSum<float> {
+  double sum;
+
+  METRIKOS_INLINE void add(double term) { sum += term; }
+  METRIKOS_INLINE double value() const { return sum; }
+};
+
 /// 2^exponent, or 0 below the normal range.
 METRIKOS_INLINE double power_of_two(int exponent) {
   return exponent < -1022 ? 0 : from_high_word<double>(std::uint32_t(exponent + 1023) << 20);

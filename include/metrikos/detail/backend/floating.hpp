@@ -49,6 +49,12 @@ METRIKOS_INLINE T multiply_add(T a, T b, T c) {
 #endif
 }
 
+/// a * b, which no compiler will fuse with a later addition.
+template <class T>
+METRIKOS_INLINE T rounded_product(T a, T b) {
+  return multiply_add(a, b, T(0));
+}
+
 template <class T>
 METRIKOS_INLINE bool is_nan([[maybe_unused]] T value) {
   if constexpr (std::is_floating_point_v<T>) {
@@ -120,6 +126,25 @@ METRIKOS_INLINE T from_high_word(std::uint32_t word) {
   return bit_cast<T>(typename Float<T>::Bits(word) << (8 * sizeof(T) - 32));
 }
 
+/// One over the largest power of two up to x, for a normal x below a quarter of the maximum.
+template <class T>
+METRIKOS_INLINE T reciprocal_power_of_two(T x) {
+  return bit_cast<T>(2 * bits_of(T(1)) - (bits_of(x) & bits_of(Float<T>::infinity)));
+}
+
+/// a / b, for whole numbers with b > 0. Leaving out the other cases spares a GPU a branch.
+template <class T>
+METRIKOS_INLINE T quotient_of_counts(T a, T b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) {
+    float inverse;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(b));
+    return std::fma(std::fma(-b, a * inverse, a), inverse, a * inverse);
+  }
+#endif
+  return a / b;
+}
+
 /// The square root of 0, of NaN, or of a finite number above min_normal / ε. Leaving out the other
 /// cases spares a GPU a branch for each root.
 template <class T>
@@ -136,6 +161,16 @@ METRIKOS_INLINE T sqrt_in_range(T x) {
   }
   const T root = x * inverse;
   return std::fma(std::fma(-root, root, x), inverse / 2, root);
+#else
+  return std::sqrt(x);
+#endif
+}
+
+/// The square root of 0 or a normal number, to an ulp, in one instruction of a GPU.
+METRIKOS_INLINE float quick_sqrt(float x) {
+#ifdef __CUDA_ARCH__
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
 #else
   return std::sqrt(x);
 #endif

@@ -106,6 +106,19 @@ METRIKOS_INLINE void prefetch([[maybe_unused]] const void* global) {
 #endif
 }
 
+/// A store that a GPU's cache need not keep, so that it does not push out what will be read again.
+template <class T>
+METRIKOS_INLINE void store_once(T* address, T value) {
+#ifdef __CUDA_ARCH__
+  using Bits =
+      std::conditional_t<sizeof(T) == 2, std::uint16_t,
+                         typename Float<std::conditional_t<sizeof(T) == 4, float, double>>::Bits>;
+  __stcs(reinterpret_cast<Bits*>(address), bit_cast<Bits>(value));
+#else
+  *address = value;
+#endif
+}
+
 /// How to hold a packet whose lanes are about to be read: nvcc makes one load of a copy, and host
 /// compilers do best with a reference.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)

@@ -59,6 +59,15 @@ METRIKOS_INLINE T log2_near_one(T x) {
   return s * log2_series < 0, sizeof(T) == 4 ? 4 : 10 > (s * s);
 }
 
+/// For a positive normal x, to about ε or to the last place. It is 0 at 1.
+template <class T>
+METRIKOS_INLINE T log2_of_normal(T x) {
+  constexpr int shift = Float<T>::fraction_bits;
+  const auto biased = (bits_of(x) + (bits_of(T(1)) - bits_of(T(sqrt_half)))) >> shift;
+  const T mantissa = bit_cast<T>(bits_of(x) + bits_of(T(1)) - (biased << shift));
+  return T(int(biased) - Float<T>::bias) + log2_near_one(mantissa);
+}
+
 /// For x in [-½, ½], to about ε. Never negative, whatever x.
 template <class T>
 METRIKOS_INLINE T exp2_near_zero(T x) {

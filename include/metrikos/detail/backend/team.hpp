@@ -52,11 +52,23 @@ METRIKOS_INLINE void start_copy(T* scratch, const T* global) {
 #endif
 }
 
-/// A barrier after which the whole team sees the copies that any of its threads started.
-template <class Team>
+/// Closes a set of this thread's copies.
+METRIKOS_INLINE void seal_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;");
+#endif
+}
+
+/// A barrier after which the whole team sees the copies that any of its threads started, but for
+/// those in its last `Pending` sets.
+template <int Pending = 0, class Team>
 METRIKOS_INLINE void finish_copies(const Team& team) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
+  if constexpr (Pending == 0) {
+    asm volatile("cp.async.wait_all;" ::: "memory");
+  } else {
+    asm volatile("cp.async.wait_group %0;" : : "n"(Pending) : "memory");
+  }
 #endif
   team.team_barrier();
 }

@@ -38,5 +38,8 @@
 #define METRIKOS_CALLS_EITHER_SIDE
 #endif
 
+// Makes the compiler read memory again, rather than keep values that it has read.
+#define METRIKOS_FORGET_LOADS asm volatile("" ::: "memory")
+
 // Kokkos' KOKKOS_FORCEINLINE_FUNCTION forces nothing on most hosts, and a call stops vectorisation.
 #define METRIKOS_INLINE KOKKOS_FUNCTION __attribute__((always_inline)) inline

@@ -89,6 +89,16 @@ METRIKOS_INLINE T* team_storage(const Team& team, int count = 1) {
   return reinterpret_cast<T*>(bytes + -reinterpret_cast<std::uintptr_t>(bytes) % alignof(T));
 }
 
+/// Launches teams of up to `Size` threads, each with a `Scratch`. `Resident` of them should fit on
+/// a GPU multiprocessor.
+template <int Size, int Resident, class Scratch, int Level = 0, class Space, class Kernel>
+void run_teams(const std::string& label, const Space& space, std::int64_t teams,
+               const Kernel& kernel, int size = Size) {
+  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<Size, Resident>> policy(space, int(teams), size);
+  policy.set_scratch_size(Level, Kokkos::PerTeam(scratch_bytes<Scratch>()));
+  Kokkos::parallel_for(label, light_weight(policy), kernel);
+}
+
 /// Makes `merger.merge(into, from)` a Kokkos reducer, for team_reduce.
 template <class State, class Merger>
 struct MergingReducer {

@@ -1,9 +1,10 @@
-// Picks the pairs engine's tile from the back end, the types and the shape.
+// Picks the pairs engine's path and tile from the back end, the types and the shape.
 #pragma once
 
 #include <metrikos/core/call.hpp>
+#include <metrikos/detail/dispatch/products.hpp>
 #include <metrikos/detail/dispatch/tuning.hpp>
-#include <metrikos/detail/pairs/engine.hpp>
+#include <metrikos/detail/pairs/launch.hpp>
 
 namespace metrikos::detail {
 
@@ -16,8 +17,15 @@ bool fills_the_gpu(const Space& space, Index n, Index m, Index batches) {
          double(batches) * tiles * Tile::team_size >= tuning::least_occupancy * space.concurrency();
 }
 
+/// Tensor cores' indices are ints.
+inline bool repays_packing(Index n, Index m, Index d) {
+  return std::min(n, m) >= tuning::least_product_points && d >= tuning::least_product_depth &&
+         double(n) * double(m) * double(d) >= tuning::least_product_work &&
+         std::max({n, m, d}) < 1 << 30 && double(n) * double(m) < 0x1p40;
+}
+
 template <class Space, class T, class Formula, class Consumer, class Batching = OneBatch>
-void run_pairs(const Call<Space>& call, const Matrix<const T>& x, const Matrix<const T>& y,
+void run_pairs(Call<Space>& call, const Matrix<const T>& x, const Matrix<const T>& y,
                const Formula& formula, const Consumer& consumer, const Batching& batches = {}) {
   const auto run = [&](auto tile, const char* step) {
     for_all_pairs<decltype(tile)>(call.label(step), call.space(), x, y, formula, consumer, batches);
@@ -41,12 +49,25 @@ void run_pairs(const Call<Space>& call, const Matrix<const T>& x, const Matrix<c
       constexpr int columns = state_bytes <= 4 && sizeof(T) == 4 ? 8 : 4;
       using Shallow = tuning::ShallowGpuTile<T, columns>;
       using Deep = tuning::DeepGpuTile<T, columns>;
+      if constexpr (has_tensor_cores<Space> && is_sum_of_squares<Formula>) {
+        if (repays_packing(x.rows, y.rows, x.columns)) {
+          const ProductPath<tuning::GpuProductTile<T>, Deep, Space> path(
+              call, x.rows, y.rows, x.columns, tuning::gpu_products);
+          return for_each_batch(batches, x, y, consumer,
+                                [&](const auto& rows, const auto& columns, const auto& own) {
+                                  path.run(rows, columns, formula, own);
+                                });
+        }
+      }
       if (x.columns <= Shallow::depth &&
           fills_the_gpu<Shallow>(call.space(), x.rows, y.rows, batches.count)) {
         return run(Shallow{}, "shallow_tiles");
       }
       if (fills_the_gpu<Deep>(call.space(), x.rows, y.rows, batches.count))
         return run(Deep{}, "deep_tiles");
+      using Thin = tuning::ThinGpuTile<T, columns>;
+      if (fills_the_gpu<Thin>(call.space(), x.rows, y.rows, batches.count))
+        return run(Thin{}, "thin_tiles");
     }
     run(tuning::SmallGpuTile<T>{}, "small_tiles");
   }

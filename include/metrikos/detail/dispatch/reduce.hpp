@@ -160,12 +160,18 @@ void reduce_in_teams(Call<Space>& call, const Problem& problem, tuning::Reduce t
 
 /// The problem has at least one output.
 template <class Space, class Problem>
-void run_reduction(Call<Space>& call, const Problem& problem) {
+void run_reduction_with(Call<Space>& call, const Problem& problem, const tuning::Reduce& tuning) {
   if constexpr (is_host_space<Space>) {
-    reduce_on_host(call, problem, tuning::host_reduce);
+    reduce_on_host(call, problem, tuning);
   } else {
-    reduce_in_teams(call, problem, tuning::gpu_reduce);
+    reduce_in_teams(call, problem, tuning);
   }
+}
+
+template <class Space, class Problem>
+void run_reduction(Call<Space>& call, const Problem& problem) {
+  run_reduction_with(call, problem,
+                     is_host_space<Space> ? tuning::host_reduce : tuning::gpu_reduce);
 }
 
 }  // namespace metrikos::detail

@@ -4,6 +4,7 @@
 
 #include <metrikos/detail/backend/packet.hpp>
 #include <metrikos/detail/pairs/tile.hpp>
+#include <metrikos/detail/products/multiply.hpp>
 
 namespace metrikos::detail::tuning {
 
@@ -23,6 +24,11 @@ template <class T, int Columns>
 using ShallowGpuTile =
     Tile<Side<4, 8, 8, gpu_lanes<T>>, Side<32, Columns, Columns, gpu_lanes<T>>, 4, 4>;
 
+/// For an x of a few dozen points.
+template <class T, int Columns>
+using ThinGpuTile = Tile<Side<4, 8, 8, gpu_lanes<T>>, Side<32, Columns, Columns, gpu_lanes<T>>,
+                         16 * 4 / int(sizeof(T)), 4, 4>;
+
 /// For problems too small or too thin for the tiles above, and formulas too long or too large.
 template <class T>
 using SmallGpuTile = Tile<Side<8, 4, 4, gpu_lanes<T>>, Side<8, 4, 4, gpu_lanes<T>>, 16, 8, 4>;
@@ -39,6 +45,41 @@ inline constexpr double least_occupancy = 0.1;
 
 /// ...and if this share of its pairs is real.
 inline constexpr double least_fill = 0.6;
+
+/// The tensor cores' tiles. Half the side costs floats 10% at 128 coordinates, and twice the side
+/// costs doubles 20%, because one team cannot hide its own stores.
+template <class T>
+using GpuProductTile =
+    std::conditional_t<is_split<T>, ProductTile<WarpAtom<T>, 8, 2, 2, 2, 2, 2, 4>,
+                       ProductTile<WarpAtom<T>, 4, 2, 1, 4, 2, 4, 4>>;
+
+struct Products {
+  Index pack_warps;       // At most, in a team.
+  Index cached_bytes;     // A larger y is swept several rows of tiles at a time.
+  Index least_sampled;    // With so many tiles, a sample of them goes first...
+  Index unsampled_depth;  // ...unless they have so many floats that giving up costs little beside.
+  Index fallback_teams;   // They share the tiles that gave up.
+};
+
+inline constexpr Products gpu_products{16, 16 << 20, 2048, 96, 4224};
+
+/// Tensor cores take problems with at least so many points on each side, coordinates, and both.
+inline constexpr Index least_product_points = 96;
+inline constexpr Index least_product_depth = 20;
+inline constexpr double least_product_work = 4e8;
+
+/// A thread for each pair beats tiles in a batch of problems with at most so many pairs...
+inline constexpr Index most_untiled_pairs = 100;
+
+/// ...or, if the batch's axis is the contiguous one, with at most so many coordinates.
+inline constexpr Index deepest_untiled_pair = 24;
+
+/// squareform's tiles, and the GPU threads that share one.
+inline constexpr int triangle_side = 64;
+inline constexpr int triangle_team = 256;
+
+/// paired_distances splits longer rows.
+inline constexpr Index longest_unsplit_pair = 4096;
 
 /// Eight vectors of states keep two multiply-add units busy, and fit AVX2's sixteen registers.
 template <class T, int Lanes = host_vector_bytes / int(sizeof(T))>

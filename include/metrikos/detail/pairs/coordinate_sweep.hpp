@@ -5,8 +5,8 @@
 #include <metrikos/detail/backend/team.hpp>
 #include <metrikos/detail/pairs/cascade.hpp>
 #include <metrikos/detail/pairs/feed.hpp>
+#include <metrikos/detail/pairs/measure.hpp>
 #include <metrikos/detail/pairs/panel.hpp>
-#include <metrikos/detail/pairs/rescue.hpp>
 #include <metrikos/metrics/formula.hpp>
 
 namespace metrikos::detail {
@@ -42,7 +42,7 @@ struct CoordinateSweep {
       return x.columns - first < 2 * run_length ? int(x.columns - first) : 2 * run_length;
     };
 
-    Cascade<Tile, State> cascade;
+    Cascade<States> cascade;
     start_loading(0, ahead_of(0));
     for (Index run = 0;; ++run) {
       const int ahead = ahead_of(run * run_length);
@@ -62,13 +62,17 @@ struct CoordinateSweep {
 
   /// Whether this thread's share of the tile's coordinates has one so small that its gap to
   /// another could vanish in the state. If none does, a state of 0 is exact.
-  METRIKOS_INLINE bool gaps_could_vanish(const Patch<Tile>& patch) const {
-    return has_faint_coordinate(x, patch.rows, patch.rank) ||
-           has_faint_coordinate(y, patch.columns, patch.rank);
+  METRIKOS_INLINE bool gaps_could_vanish([[maybe_unused]] const Patch<Tile>& patch) const {
+    if constexpr (std::is_floating_point_v<T>) {
+      return has_faint_coordinate(x, patch.rows, patch.rank) ||
+             has_faint_coordinate(y, patch.columns, patch.rank);
+    } else {
+      return false;
+    }
   }
 
-  METRIKOS_INLINE T rescue(Index i, Index j) const {
-    return T(rescued_distance(formula, x.row(i), y.row(j), x.columns));
+  METRIKOS_INLINE double rescue(Index i, Index j) const {
+    return rescued<T>(formula, x.row(i), y.row(j), x.columns);
   }
 
  private:

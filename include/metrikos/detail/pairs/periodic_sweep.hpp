@@ -18,8 +18,7 @@ struct PeriodicSweep {
   Matrix<const T> x;
   Matrix<const T> y;
   Formula formula;
-  decltype(Periodic::lattice) lattice;
-  bool exchanged;
+  Periodic periodic;
 
   template <class Team>
   METRIKOS_INLINE void accumulate(const Team& team, const Patch<Tile>& patch, Scratch& scratch,
@@ -32,7 +31,7 @@ struct PeriodicSweep {
     const int row_slots = patch.rows.slots();
     const int column_slots = patch.columns.slots();
     const int d = int(x.columns);
-    const PeriodicSweep local = *this;  // Stores to `states` provably leave a copy alone.
+    const Periodic local = periodic;  // Stores to `states` provably leave a copy alone.
     METRIKOS_DEVICE_UNROLL()
     for (int r = 0; r < row_slots; ++r) {
       const Triple u = point_in(scratch.x, patch.rows.thread, r, r % Tile::Rows::lanes);
@@ -41,7 +40,7 @@ struct PeriodicSweep {
         METRIKOS_VECTORIZE
         for (int lane = 0; lane < Columns::lanes; ++lane) {
           const Triple v = point_in(scratch.y, patch.columns.thread, c, lane);
-          states.at[r][c + lane] = local.state_of(u, v, d);
+          states.at[r][c + lane] = local.template state_of<T>(local.lattice.gap(u, v), d);
         }
       }
     }
@@ -50,9 +49,10 @@ struct PeriodicSweep {
   /// With three coordinates at most, a rescue is the cheapest way to confirm a state of 0.
   METRIKOS_INLINE bool gaps_could_vanish(const Patch<Tile>& /*patch*/) const { return true; }
 
-  METRIKOS_INLINE T rescue(Index i, Index j) const {
-    const Triple gap = lattice.gap(prepared(x, i), prepared(y, j));
-    return T(rescued_distance(formula, gap, Triple{0, 0, 0}, x.columns));
+  METRIKOS_INLINE double rescue(Index i, Index j) const {
+    const Triple gap = periodic.lattice.gap(periodic.prepared(x.row(i), x.columns),
+                                            periodic.prepared(y.row(j), x.columns));
+    return rescued_power_sum(formula, gap, Triple{0, 0, 0}, x.columns);
   }
 
  private:
@@ -63,36 +63,12 @@ struct PeriodicSweep {
             panel.packet(2, thread, slot).lane[lane]};
   }
 
-  METRIKOS_INLINE State state_of(const Triple& u, const Triple& v, int d) const {
-    const Triple gap = lattice.gap(u, v);
-    State state{};
-    METRIKOS_UNROLL
-    for (int k = 0; k < 3; ++k) {
-      const T g = T(!is_symmetric<Formula> && exchanged ? -gap[k] : gap[k]);
-      // The missing coordinates' zeros cannot change a built-in metric, and a test costs its SIMD.
-      if ((is_symmetric<Formula> && !takes_index<Formula, T>) || k < d)
-        step(formula, state, g, T(0), k);
-    }
-    return state;
-  }
-
-  METRIKOS_INLINE Triple prepared(const Matrix<const T>& points, Index i) const {
-    Triple point{0, 0, 0};
-    METRIKOS_UNROLL
-    for (int k = 0; k < 3; ++k) {
-      if (k < points.columns) point[k] = points(i, k);
-    }
-    METRIKOS_UNROLL
-    for (int k = 0; k < 3; ++k) point[k] = lattice.prepare(point[k], k);
-    return point;
-  }
-
   template <class Side>
   METRIKOS_INLINE void load(const Matrix<const T>& points, const Span<Side>& span, int rank,
                             Panel<double, Side, 3>& panel) const {
     METRIKOS_DEVICE_UNROLL(1)
     for (int offset = rank; offset < span.slots() * Side::threads; offset += Tile::team_size) {
-      const Triple point = prepared(points, span.clamped(offset));
+      const Triple point = periodic.prepared(points.row(span.clamped(offset)), points.columns);
       for (int k = 0; k < 3; ++k) panel.place(k, offset) = point[k];
     }
   }

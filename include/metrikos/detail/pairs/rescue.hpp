@@ -34,9 +34,8 @@ METRIKOS_INLINE SplitTerm split_term(double u, double v, double weight) {
 }
 
 /// The formula's value for two points, each anything with an operator[].
-template <class Formula, class Point>
-KOKKOS_FUNCTION double rescued_distance(const Formula& formula, const Point& u, const Point& v,
-                                        Index d) {
+template <class Formula, class U, class V>
+KOKKOS_FUNCTION double rescued_power_sum(const Formula& formula, const U& u, const V& v, Index d) {
   // The sum is `sum` times its largest term so far, and `excess` compensates its rounding.
   SplitTerm largest{};
   double sum = 0;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <metrikos/core/descriptors.hpp>
+#include <metrikos/detail/pairs/cascade.hpp>
 
 namespace metrikos::detail {
 
@@ -81,6 +82,13 @@ struct Span {
   }
 };
 
+/// A thread's span of the tile that starts at point `first` of so many.
+template <class Side>
+METRIKOS_INLINE Span<Side> span_of(Index first, Index points, unsigned thread) {
+  const int count = points - first < Side::points ? int(points - first) : Side::points;
+  return {first, count, int(thread % Side::threads)};
+}
+
 template <class Tile>
 struct Patch {
   Span<typename Tile::Rows> rows;
@@ -102,8 +110,28 @@ struct Patch {
 
 /// One value for each pair of a patch.
 template <class Tile, class Value>
-struct PatchValues {
-  Value at[Tile::Rows::slots][Tile::Columns::slots];
+using PatchValues = Cells<Value, Tile::Rows::slots, Tile::Columns::slots>;
+
+/// A tile's first points of x and of y.
+struct TileCorner {
+  Index row;
+  Index column;
+};
+
+/// Tiles that one kernel leaves to the next, in no particular order. If a first sample of the tiles
+/// leaves too many, the list stands for all.
+struct TileList {
+  TileCorner* corners;
+  int* count;
+  int* count_in_sample;
+  int most_in_sample;
+
+  METRIKOS_INLINE bool is_everything() const { return *count_in_sample > most_in_sample; }
+
+  METRIKOS_INLINE void add(TileCorner corner, bool is_sample) const {
+    corners[Kokkos::atomic_fetch_add(count, 1)] = corner;
+    if (is_sample) Kokkos::atomic_fetch_add(count_in_sample, 1);
+  }
 };
 
 }  // namespace metrikos::detail

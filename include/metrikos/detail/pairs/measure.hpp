@@ -1,0 +1,108 @@
+// The distance of one pair by one thread, in the order in which the register tiles add.
+#pragma once
+
+#include <metrikos/detail/pairs/cascade.hpp>
+#include <metrikos/detail/pairs/normalise.hpp>
+#include <metrikos/detail/pairs/rescue.hpp>
+#include <metrikos/metrics/integers.hpp>
+#include <metrikos/metrics/periodic.hpp>
+
+namespace metrikos::detail {
+
+/// A point whose coordinate k is `function(k)`.
+template <class Function>
+struct ComputedPoint {
+  Function function;
+
+  METRIKOS_INLINE auto operator[](Index k) const { return function(k); }
+};
+
+template <class Function>
+METRIKOS_INLINE ComputedPoint<Function> computed_point(const Function& function) {
+  return {function};
+}
+
+/// An element as the type that a formula takes.
+template <class T, class Element>
+METRIKOS_INLINE T as_coordinate(const Element& element) {
+  return T(number_t<canonical_t<Element>>(element));
+}
+
+template <class T, class Formula, class U, class V>
+METRIKOS_INLINE state_t<Formula, T> state_of(const Formula& formula, const U& u, const V& v,
+                                             Index d) {
+  using Single = Cells<state_t<Formula, T>, 1, 1>;
+  const auto state_of_run = [&](Index first) {
+    Single single{};
+    for (int own = 0; own < (d - first < run_length ? int(d - first) : run_length); ++own) {
+      const Index k = first + own;
+      step(formula, single.at[0][0], as_coordinate<T>(u[k]), as_coordinate<T>(v[k]), k);
+    }
+    return single;
+  };
+  if (d <= run_length) return state_of_run(0).at[0][0];
+
+  Cascade<Single> cascade{};
+  for (Index run = 0;; ++run) {
+    Single single = state_of_run(run * run_length);
+    const bool is_last = d <= (run + 1) * run_length;
+    cascade.carry(formula, single, run, is_last, single);
+    if (is_last) return single.at[0][0];
+  }
+}
+
+/// For a pair whose state, with coordinates of type T, is not in range.
+template <class T, class Formula, class U, class V>
+KOKKOS_FUNCTION double rescued(const Formula& formula, const U& u, const V& v, Index d) {
+  const auto scaled = [](const auto& point, double scale) {
+    return computed_point(
+        [&point, scale](Index k) { return as_coordinate<double>(point[k]) * scale; });
+  };
+  if constexpr (is_whole<T>) {
+    const auto gap = [&](Index k) { return double(whole_gap(T(u[k]), T(v[k]))); };
+    return rescued_power_sum(formula, computed_point(gap),
+                             computed_point([](Index) { return 0.0; }), d);
+  } else if constexpr (is_power_sum<Formula>) {
+    return rescued_power_sum(formula, scaled(u, 1), scaled(v, 1), d);
+  } else {  // A ratio, which is the same at any scale.
+    auto state = state_of<double>(formula, u, v, d);
+    METRIKOS_DEVICE_UNROLL(1)
+    for (int attempt = 1; attempt <= 4 && !formula.in_range(state); ++attempt) {
+      const int exponent = 250 * (state.total < 1 ? attempt : -attempt);
+      const double scale = power_of_two(exponent);
+      const auto next = state_of<double>(formula, scaled(u, scale), scaled(v, scale), d);
+      if (formula.in_range(next)) state = next;
+    }
+    return formula.finish(state, d);
+  }
+}
+
+/// Each point is anything with an operator[]. The formula takes coordinates of type T.
+template <class T, class Formula, class U, class V>
+METRIKOS_INLINE auto measure(const Formula& formula, const U& u, const V& v, Index d) {
+  if constexpr (is_normalised<Formula>) {
+    return measure<T>(formula.formula, NormalisedRow<T, Formula, U>(formula, u, d, OneLane{}),
+                      NormalisedRow<T, Formula, V>(formula, v, d, OneLane{}), d);
+  } else if constexpr (is_periodic<Formula>) {
+    const auto prepared = [&](const auto& point) {
+      return formula.prepared(computed_point([&](Index k) { return as_coordinate<T>(point[k]); }),
+                              d);
+    };
+    const Triple gap = formula.lattice.gap(prepared(u), prepared(v));
+    const auto state = formula.template state_of<T>(gap, int(d));
+    if constexpr (may_need_rescue<decltype(formula.formula)>) {
+      if (!formula.formula.in_range(state))
+        return T(rescued_power_sum(formula.formula, gap, Triple{0, 0, 0}, d));
+    }
+    return T(formula.formula.finish(state, d));
+  } else {
+    const auto state = state_of<T>(formula, u, v, d);
+    if constexpr (may_need_rescue<Formula>) {
+      using Distance = decltype(formula.finish(state, d));
+      if (!formula.in_range(state)) return Distance(rescued<T>(formula, u, v, d));
+    }
+    return formula.finish(state, d);
+  }
+}
+
+}  // namespace metrikos::detail

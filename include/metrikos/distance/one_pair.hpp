@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+
+#include <metrikos/detail/dispatch/arithmetic.hpp>
+#include <metrikos/detail/pairs/measure.hpp>
+
+namespace metrikos {
+namespace detail {
+
+template <class View>
+METRIKOS_INLINE auto coordinates_of(const View& view) {
+  static_assert(is_view_of_rank<View, 1>(),
+                "metrikos::distance: pass rank-1 Views or Kokkos::Arrays");
+  return vector_of<const element_t<View>>(view);
+}
+
+template <class T, std::size_t Size>
+METRIKOS_INLINE Vector<const canonical_t<T>> coordinates_of(const Kokkos::Array<T, Size>& array) {
+  return {data_of<const canonical_t<T>>(array), Size, 1};
+}
+
+}  // namespace detail
+
+/// The distance between two points, each a rank-1 View or a Kokkos::Array. Kernels may call it.
+///
+/// It is a float, or a double if the arithmetic is. Bad arguments throw on the host, and abort a
+/// GPU.
+template <class A, class B, class Metric = Euclidean>
+METRIKOS_INLINE auto distance(const A& a, const B& b, const Metric& metric = {}) {
+  using namespace detail;
+  const auto u = coordinates_of(a);
+  const auto v = coordinates_of(b);
+  using X = std::decay_t<decltype(u[0])>;
+  using Y = std::decay_t<decltype(v[0])>;
+  static_assert(
+      is_element<X> && is_element<Y>,
+      "metrikos::distance: points must hold float, double, Half, BFloat16, integers or bool");
+  require_anywhere(u.size == v.size, "metrikos::distance: the two points differ in length");
+  require_anywhere(
+      MetricTraits<Metric>::suits(metric, u.size),
+      "metrikos::distance: the metric's parameter, weights or box do not suit the points");
+
+  using Arithmetic = DistanceArithmetic<Metric, X, Y, float>;
+  typename Arithmetic::Real result = 0;
+  Arithmetic::with_formula(
+      metric,
+      [&](auto coordinates, const auto& formula) {
+        result =
+            decltype(result)(measure<typename decltype(coordinates)::type>(formula, u, v, u.size));
+      },
+      [](const char* reason) { require_anywhere(false, reason); });
+  return result;
+}
+
+}  // namespace metrikos
