@@ -76,7 +76,7 @@ TEST(Pdist, ReachesOffsetsPast32Bits) {
 
 TEST(Squareform, GoesBothWaysInEveryLayout) {
   for (const Layout layout : all_layouts) {
-    for (const int n : {0, 1, 2, 63, 64, 65, 128, 150, 200, 321}) {
+    for (const int n : {0, 1, 2, 63, 64, 65, 88, 89, 128, 150, 200, 321}) {
       const auto numbered =
           table_from<float>(1, condensed_size(n), [](auto, auto e) { return e + 1; });
       const DeviceTable<DefaultSpace, double> square(n, n, layout);

@@ -204,9 +204,13 @@ TYPED_TEST(Products, ServeLargePublicCalls) {
   const auto tiny = normal_table<T>(50, 500, 2, 0, 0.05);
   for (int e = 0; e < 50 * 500; ++e)
     points.values[e + 500] = points.values[e % 500] + tiny.values[e] * (e / 500) / 10;
+  const auto opposed = table_from<T>(
+      900, 500, [&](auto i, auto k) { return (i % 70 == 9 ? -1 : 1) * (points(i, k) + 9); });
   using Here = On<DefaultSpace, T>;
   EXPECT_TRUE(cdist_with<Here>(Cosine{}, reference::cosine(false), bound_for_angles)
                   .is_symmetric_on(points));
+  EXPECT_TRUE(cdist_with<Here>(Cosine{}, reference::cosine(false), bound_for_angles)
+                  .is_symmetric_on(opposed));
   EXPECT_TRUE(cdist_with<Here>(SquaredEuclidean{}, reference::power_sum(2, 1))
                   .is_symmetric_on(points, Layout::left));
 }

@@ -12,6 +12,10 @@ void misuse(const Kokkos::View<float**>& matrix, const Kokkos::View<const float*
   metrikos::cdist(on, matrix, matrix, read_only);
 #elif defined(MISUSE_METRIC)
   metrikos::cdist(on, matrix, matrix, matrix, NoMetric{});
+#elif defined(MISUSE_INTEGER_OUT)
+  metrikos::cdist(on, matrix, matrix, Kokkos::View<int**>(), metrikos::Manhattan{});
+#elif defined(MISUSE_BITS)
+  metrikos::pdist(on, matrix, vector, metrikos::BitHamming{});
 #elif defined(MISUSE_NARROW_SUM)
   metrikos::reduce(on, Kokkos::View<int*>(), Kokkos::View<int>(), metrikos::Sum{});
 #elif defined(MISUSE_WEIGHTED_MAX)

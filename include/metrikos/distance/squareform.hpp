@@ -19,10 +19,12 @@ void copy_triangle(const Call<Space>& call, const Matrix<InSquare>& square,
   if (square.rows == 0) return;
 
   constexpr int threads = is_host_space<Space> ? 1 : tuning::triangle_team;
-  using Kernel = TriangleKernel<InSquare, InList, tuning::triangle_side, threads>;
+  constexpr int side =
+      tuning::triangle_side<std::conditional_t<std::is_const_v<InList>, InList, InSquare>>;
+  using Kernel = TriangleKernel<InSquare, InList, side, threads>;
   // A matrix that is being filled is symmetric, so its layout can be chosen.
   const Kernel kernel{Kernel::expands && !square.is_row_major() ? square.transposed() : square,
-                      list, unsigned(ceil_div<Index>(square.rows, tuning::triangle_side))};
+                      list, unsigned(ceil_div<Index>(square.rows, side))};
   run_teams<threads, 4, typename Kernel::Scratch, Kernel::scratch_level>(
       call.label("tiles"), call.space(), kernel.teams(), kernel);
 }

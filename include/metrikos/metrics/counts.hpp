@@ -90,7 +90,7 @@ struct JaccardOfBits : MergedByAdding {
 
   METRIKOS_INLINE T finish(state_type state, Index /*words*/) const {
     const std::uint32_t either = state.total - state.part;
-    return quotient_of_counts(T(either - state.part), T(either > 0 ? either : 1));
+    return quick_quotient(T(either - state.part), T(either > 0 ? either : 1));
   }
 };
 

@@ -50,12 +50,12 @@ struct SharedEntropy : MergedByAdding {
   METRIKOS_INLINE void step(T& state, T u, T v) const {
     const T high = u < v ? v : u;
     const T low = u < v ? u : v;
-    // Shares too small to matter are lifted, so that no quotient or logarithm meets a zero.
-    const T lifted_high = high + Float<T>::min_normal;
-    const T lifted_low = low + Float<T>::min_normal;
-    const T mean = (lifted_high + lifted_low) / 2;
-    const T bits = multiply_add(high, log2_of_normal(lifted_high / mean),
-                                low * log2_of_normal(lifted_low / mean));
+    // The shares are 1 ± lean times their mean. Lifting keeps zeros from the quotient and
+    // logarithm.
+    constexpr T lift = Float<T>::min_normal;
+    const T lean = quick_quotient(high - low, high + low + lift);
+    const T bits =
+        multiply_add(high, log2_of_normal(1 + lean), low * log2_of_normal(1 - lean + lift));
     state += low < 0 ? Float<T>::infinity : bits;
   }
 

@@ -59,7 +59,7 @@ class RealPowerSum : public MergedByAdding {
  public:
   METRIKOS_INLINE explicit RealPowerSum(double p) : p_(p), raise_(p, 1), take_root_(1, p) {
     // Both the sum and its root stay well inside the range, leaving room for large weights.
-    highest_ = T(std::exp2((Float<T>::bias - 2 * Float<T>::fraction_bits) * std::fmin(p, 1)));
+    highest_ = T(std::exp2((Float<T>::bias - 2 * Float<T>::fraction_bits) * std::fmin(p, 1.0)));
     lowest_ = p < 1.0 / Float<T>::bias ? Float<T>::infinity : 1 / highest_;  // 1 / p may overflow.
   }
 

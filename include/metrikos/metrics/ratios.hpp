@@ -36,11 +36,10 @@ struct RatioOfSums : MergedByAdding {
 struct Canberra : detail::MergedByAdding {
   template <class T>
   METRIKOS_INLINE void step(T& state, T u, T v) const {
-    const T scale = std::fabs(u) + std::fabs(v) > detail::Float<T>::max ? T(0.5) : 1;
-    const T gap = std::fabs(scale * u - scale * v);
+    using Limits = detail::Float<T>;
+    const T scale = std::fabs(u) + std::fabs(v) > 1 ? Limits::epsilon : 1 / Limits::epsilon;
     const T size = std::fabs(scale * u) + std::fabs(scale * v);
-    const T quotient = (gap == 0 ? 1 : gap) / (gap == 0 ? 1 : size);  // GPUs divide zeros slowly.
-    state += gap == 0 ? 0 : quotient;
+    state += detail::quick_quotient(std::fabs(scale * u - scale * v), size > 0 ? size : 1);
   }
 
   template <class T>

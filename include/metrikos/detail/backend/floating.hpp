@@ -132,9 +132,10 @@ METRIKOS_INLINE T reciprocal_power_of_two(T x) {
   return bit_cast<T>(2 * bits_of(T(1)) - (bits_of(x) & bits_of(Float<T>::infinity)));
 }
 
-/// a / b, for whole numbers with b > 0. Leaving out the other cases spares a GPU a branch.
+/// a / b, for |a| ≤ b where b and its reciprocal are normal. Leaving out the other cases spares a
+/// GPU a branch.
 template <class T>
-METRIKOS_INLINE T quotient_of_counts(T a, T b) {
+METRIKOS_INLINE T quick_quotient(T a, T b) {
 #ifdef __CUDA_ARCH__
   if constexpr (std::is_same_v<T, float>) {
     float inverse;

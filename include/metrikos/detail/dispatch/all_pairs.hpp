@@ -78,11 +78,13 @@ void fill_matrices(Call<Space>& call, const Stack<const T>& x, const Stack<const
         out.count > 1 && out.stride < std::max(out.first.row_stride, out.first.column_stride);
     if (pairs <= tuning::most_untiled_pairs ||
         (is_interleaved && x.first.columns <= tuning::deepest_untiled_pair)) {
+      using Kernel = BatchPairsKernel<T, Formula, Out>;
+      const Index stretches = ceil_div(y.first.rows, Kernel::stretch);
+      const Index each = x.first.rows * stretches;
       return Kokkos::parallel_for(
-          call.label("untiled"), range_policy(call.space(), out.count * pairs),
-          BatchPairsKernel<T, Formula, Out>{x, y, out, formula, is_interleaved,
-                                            Divisor(is_interleaved ? out.count : pairs),
-                                            Divisor(y.first.rows)});
+          call.label("untiled"), range_policy(call.space(), out.count * each),
+          Kernel{x, y, out, formula, is_interleaved, Divisor(is_interleaved ? out.count : each),
+                 Divisor(stretches)});
     }
   }
   // The engine writes along rows, so it fills a column-major matrix as its transpose.

@@ -39,9 +39,12 @@ void reduce_row_pairs(Call<Space>& call, const Formula& formula,
 template <class T, class Space, class X, class Y, class Formula, class Out>
 void run_paired(Call<Space>& call, const Matrix<const X>& x, const Matrix<const Y>& y,
                 const Formula& formula, const Vector<Out>& out) {
-  [[maybe_unused]] const RowPairs<T, Formula, X, Y, Out> pairs{x, y, out, formula};
-  if constexpr (is_periodic<Formula> || std::is_same_v<Formula, Haversine>) {
+  const RowPairs<T, Formula, X, Y, Out> pairs{x, y, out, formula};
+  [[maybe_unused]] const auto untiled = [&] {
     Kokkos::parallel_for(call.label("untiled"), range_policy(call.space(), x.rows), pairs);
+  };
+  if constexpr (is_periodic<Formula> || std::is_same_v<Formula, Haversine>) {
+    untiled();
   } else if constexpr (std::is_same_v<Formula, CosineFormula>) {
     reduce_row_pairs(call, AngleSums{}, pairs);
   } else if constexpr (is_normalised<Formula>) {
@@ -50,7 +53,7 @@ void run_paired(Call<Space>& call, const Matrix<const X>& x, const Matrix<const 
     const auto ys = normalised<Real>(call, Stack<const Y>{y}, formula);
     run_paired<T>(call, xs.first, ys.first, formula.formula, out);
   } else {
-    reduce_row_pairs(call, formula, pairs);
+    x.columns <= tuning::deepest_untiled_row ? untiled() : reduce_row_pairs(call, formula, pairs);
   }
 }
 

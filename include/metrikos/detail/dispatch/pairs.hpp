@@ -65,9 +65,6 @@ void run_pairs(Call<Space>& call, const Matrix<const T>& x, const Matrix<const T
       }
       if (fills_the_gpu<Deep>(call.space(), x.rows, y.rows, batches.count))
         return run(Deep{}, "deep_tiles");
-      using Thin = tuning::ThinGpuTile<T, columns>;
-      if (fills_the_gpu<Thin>(call.space(), x.rows, y.rows, batches.count))
-        return run(Thin{}, "thin_tiles");
     }
     run(tuning::SmallGpuTile<T>{}, "small_tiles");
   }

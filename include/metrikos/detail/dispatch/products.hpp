@@ -9,26 +9,8 @@
 #include <metrikos/detail/pairs/launch.hpp>
 #include <metrikos/detail/products/centre.hpp>
 #include <metrikos/detail/products/kernel.hpp>
-#include <metrikos/metrics/normalised.hpp>
 
 namespace metrikos::detail {
-
-/// The formulas whose state is Σg².
-template <class Formula>
-inline constexpr bool is_sum_of_squares = false;
-template <int Root>
-inline constexpr bool is_sum_of_squares<IntegerPowerSum<2, Root>> = true;
-template <>
-inline constexpr bool is_sum_of_squares<HalfChord> = true;
-
-/// Σg² is trusted down to this share of |x|² + |y|². Errors grow by its reciprocal, and a root
-/// halves them again. Between unit rows only absolute errors count, and exact zeros.
-template <class Formula, class T>
-constexpr T least_trusted_share() {
-  if (std::is_same_v<Formula, HalfChord>) return T(0x1p-13);
-  return T(1) / (std::is_same_v<Formula, IntegerPowerSum<2, 1>> ? (is_split<T> ? 3 : 2)
-                                                                : (is_split<T> ? 4 : 3));
-}
 
 /// The temporary memory for problems of one shape, and the kernels that use it. `Fallback` is the
 /// register tile that takes over where too much cancels.
@@ -54,9 +36,8 @@ class ProductPath {
            const Consumer& consumer) const {
     const Space& space = call_.space();
     int* const has_low_parts = counters_ + 2;
-    Kokkos::parallel_for(
-        call_.label("centre"), range_policy(space, x.columns),
-        CentreOfSampleKernel<T>{x, y, std::is_same_v<Formula, HalfChord>, centre_, counters_});
+    Kokkos::parallel_for(call_.label("centre"), range_policy(space, x.columns),
+                         CentreOfSampleKernel<T>{x, y, centre_, counters_});
 
     using Pack = OperandsKernel<Atom, Tile::groups>;
     const Index warps = std::clamp<Index>(x_.steps / 4, 1, tuning_.pack_warps);
@@ -82,7 +63,7 @@ class ProductPath {
                   has_low_parts,
                   formula,
                   consumer,
-                  least_trusted_share<Formula, T>(),
+
                   Kernel::most_doubts / (reads_rows_whole ? 1 : 3),
                   given_up,
                   x == y && !consumer.upper_only,

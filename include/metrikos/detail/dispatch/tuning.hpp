@@ -24,11 +24,6 @@ template <class T, int Columns>
 using ShallowGpuTile =
     Tile<Side<4, 8, 8, gpu_lanes<T>>, Side<32, Columns, Columns, gpu_lanes<T>>, 4, 4>;
 
-/// For an x of a few dozen points.
-template <class T, int Columns>
-using ThinGpuTile = Tile<Side<4, 8, 8, gpu_lanes<T>>, Side<32, Columns, Columns, gpu_lanes<T>>,
-                         16 * 4 / int(sizeof(T)), 4, 4>;
-
 /// For problems too small or too thin for the tiles above, and formulas too long or too large.
 template <class T>
 using SmallGpuTile = Tile<Side<8, 4, 4, gpu_lanes<T>>, Side<8, 4, 4, gpu_lanes<T>>, 16, 8, 4>;
@@ -65,7 +60,7 @@ inline constexpr Products gpu_products{16, 16 << 20, 2048, 96, 4224};
 
 /// Tensor cores take problems with at least so many points on each side, coordinates, and both.
 inline constexpr Index least_product_points = 96;
-inline constexpr Index least_product_depth = 20;
+inline constexpr Index least_product_depth = 24;
 inline constexpr double least_product_work = 4e8;
 
 /// A thread for each pair beats tiles in a batch of problems with at most so many pairs...
@@ -74,11 +69,14 @@ inline constexpr Index most_untiled_pairs = 100;
 /// ...or, if the batch's axis is the contiguous one, with at most so many coordinates.
 inline constexpr Index deepest_untiled_pair = 24;
 
-/// squareform's tiles, and the GPU threads that share one.
-inline constexpr int triangle_side = 64;
+/// squareform's tiles, as large as scratch allows, and the GPU threads that share one.
+template <class T>
+inline constexpr int triangle_side = sizeof(T) == 8 ? 64 : 88;
 inline constexpr int triangle_team = 256;
 
-/// paired_distances splits longer rows.
+/// paired_distances gives a thread to each row up to the first length, and splits any past the
+/// second.
+inline constexpr Index deepest_untiled_row = 8;
 inline constexpr Index longest_unsplit_pair = 4096;
 
 /// Eight vectors of states keep two multiply-add units busy, and fit AVX2's sixteen registers.

@@ -45,16 +45,12 @@ struct PairsEngine {
   using States = typename Sweep::States;
   using Distance = distance_t<decltype(Sweep::formula), State>;
 
-  METRIKOS_INLINE auto writer_for(const Patch<Tile>& patch) const {
-    return consumer.rows(patch.rows.first + patch.rows.thread, Rows::threads,
-                         patch.rows.first + Rows::points - 1, patch.columns);
-  }
-
   METRIKOS_INLINE void consume(const Patch<Tile>& patch, const States& states) const {
     const int row_slots = patch.rows.slots();
     const int column_slots = patch.columns.slots();
     const auto formula = sweep.formula;
-    auto writer = writer_for(patch);
+    auto writer = consumer.rows(patch.rows.first + patch.rows.thread, Rows::threads,
+                                patch.rows.first + Rows::points - 1, patch.columns);
     const Index d = sweep.x.columns;
     METRIKOS_DEVICE_UNROLL()
     for (int r = 0; r < row_slots; ++r) {
@@ -102,21 +98,18 @@ struct PairsEngine {
   METRIKOS_INLINE void consume_with_rescue(const Patch<Tile>& patch, const States& states) const {
     States addressable;  // Rolled loops would otherwise take `states` out of a GPU's registers.
     patch.for_each([&](int r, int c) { addressable.at[r][c] = states.at[r][c]; });
-    auto writer = writer_for(patch);
 
     METRIKOS_DEVICE_UNROLL(1)
     for (int r = 0; r < patch.rows.live_slots(); ++r) {
       const Index i = patch.rows.first + patch.rows.offset(r);
-      Distance distances[Columns::slots]{};
       METRIKOS_DEVICE_UNROLL(1)
       for (int c = 0; c < patch.columns.live_slots(); ++c) {
+        const Index j = patch.columns.first + patch.columns.offset(c);
         const State& state = addressable.at[r][c];
-        distances[c] =
-            sweep.formula.in_range(state)
-                ? sweep.formula.finish(state, sweep.x.columns)
-                : Distance(sweep.rescue(i, patch.columns.first + patch.columns.offset(c)));
+        consumer.put(i, j,
+                     sweep.formula.in_range(state) ? sweep.formula.finish(state, sweep.x.columns)
+                                                   : Distance(sweep.rescue(i, j)));
       }
-      writer.put(distances);
     }
   }
 };

@@ -40,6 +40,14 @@ METRIKOS_INLINE state_t<Formula, T> state_of(const Formula& formula, const U& u,
     }
     return single;
   };
+  if (d <= 4) {  // A loop would cost more than these do.
+    state_t<Formula, T> state{};
+    METRIKOS_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      if (k < d) step(formula, state, as_coordinate<T>(u[k]), as_coordinate<T>(v[k]), k);
+    }
+    return state;
+  }
   if (d <= run_length) return state_of_run(0).at[0][0];
 
   Cascade<Single> cascade{};

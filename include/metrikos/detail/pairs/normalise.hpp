@@ -65,7 +65,7 @@ class NormalisedRow {
     const auto sum_of = [&](const auto& term) {
       return lanes.sum([&](int lane) {
         LongSum<T> sum{};
-        METRIKOS_DEVICE_UNROLL(4)
+        METRIKOS_DEVICE_UNROLL(8)
         for (Index k = lane; k < d; k += lanes.count) sum.add(term(k));
         return sum.value();
       });
@@ -73,7 +73,7 @@ class NormalisedRow {
     const auto largest_of = [&](const auto& term) {
       return lanes.max([&](int lane) {
         double largest = -Float<double>::max;
-        METRIKOS_DEVICE_UNROLL(4)
+        METRIKOS_DEVICE_UNROLL(8)
         for (Index k = lane; k < d; k += lanes.count)
           largest = weight(k) > 0 ? Greater{}(largest, term(k)) : largest;
         return largest;
@@ -147,7 +147,7 @@ struct NormaliseKernel {
           VectorLanes<Team>{team, lanes});
       T* const own = to + number * d;
       Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, lanes), [&](int lane) {
-        METRIKOS_DEVICE_UNROLL(4)
+        METRIKOS_DEVICE_UNROLL(8)
         for (Index k = lane; k < d; k += lanes) own[k] = row[k];
       });
     }

@@ -14,13 +14,12 @@ template <class T>
 struct CentreOfSampleKernel {
   Matrix<const T> x;
   Matrix<const T> y;
-  bool keeps_origin;
   T* centre;
   int* counters;  // Three, which later kernels need cleared.
 
   KOKKOS_FUNCTION void operator()(Index k) const {
     if (k == 0) counters[0] = counters[1] = counters[2] = 0;
-    centre[k] = keeps_origin ? 0 : centre_of(k);
+    centre[k] = centre_of(k);
   }
 
  private:

@@ -8,8 +8,31 @@
 #include <metrikos/detail/backend/words.hpp>
 #include <metrikos/detail/pairs/tile.hpp>
 #include <metrikos/detail/products/multiply.hpp>
+#include <metrikos/metrics/normalised.hpp>
 
 namespace metrikos::detail {
+
+/// The formulas whose state is Σg².
+template <class Formula>
+inline constexpr bool is_sum_of_squares = false;
+template <int Root>
+inline constexpr bool is_sum_of_squares<IntegerPowerSum<2, Root>> = true;
+template <>
+inline constexpr bool is_sum_of_squares<HalfChord> = true;
+
+/// The least Σg² that is trusted, given |x|² + |y|². Errors grow by the ratio of the two, and a
+/// root halves them again. Between unit rows only absolute errors count, and that equal rows are
+/// seen.
+template <class Formula, class T>
+METRIKOS_INLINE T least_trusted(T norms) {
+  if constexpr (std::is_same_v<Formula, HalfChord>) {
+    return max_or_nan(256 * Float<T>::epsilon * norms, norms - 3);
+  } else {
+    constexpr int ratio =
+        (std::is_same_v<Formula, IntegerPowerSum<2, 2>> ? 3 : 2) + (is_split<T> ? 1 : 0);
+    return T(1.0 / ratio) * norms;
+  }
+}
 
 template <class Tile, class Formula, class Consumer>
 struct ProductsKernel {
@@ -41,7 +64,6 @@ struct ProductsKernel {
   const int* has_low_parts;
   Formula formula;
   Consumer consumer;
-  T least_share;      // A sum of squares is trusted if it is at least this share of |x|² + |y|².
   int doubt_limit;    // A tile with more gives up...
   TileList given_up;  // ...and enters itself here.
   bool mirrors;       // x is y, and each tile above the diagonal fills its twin too.
@@ -173,7 +195,7 @@ struct ProductsKernel {
       const T norms = u.square + v[c].square;
       const T squares = is_split<T> ? multiply_add(-2 * u.unit, dot * v[c].unit, norms)
                                     : multiply_add(T(-2), dot, norms);
-      return Estimate{squares, squares >= least_share * norms};
+      return Estimate{squares, squares >= least_trusted<Formula>(norms)};
     };
 
     const int first = int(place.warp) * warp_rows;

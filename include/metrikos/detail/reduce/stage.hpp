@@ -127,18 +127,36 @@ struct Stage {
   template <class Team>
   METRIKOS_INLINE void copy_items(const Team& team, const Source& source, const Offsets& corner,
                                   const Rows& rows, Staged* items) const {
+    bool is_dense = true;
+    for (int i = 0; i < Source::operands; ++i)
+      is_dense &= rows.item_step.of[i] == 1 && rows.row_step.of[i] == rows.length;
+    if (!is_plain<Source> && is_dense) {
+      copy_cells(team, rows, items, [&](int cell, const TableCursor& /*place*/) {
+        return Line<Source, true>{source, corner, {}}[cell];
+      });
+    } else {
+      copy_cells(team, rows, items, [&](int /*cell*/, const TableCursor& place) {
+        return source.load(
+            corner.plus(place.row, rows.row_step).plus(place.column, rows.item_step).of);
+      });
+    }
+  }
+
+  template <class Team, class Load>
+  METRIKOS_INLINE void copy_cells(const Team& team, const Rows& rows, Staged* items,
+                                  const Load& load) const {
     constexpr int in_flight = sizeof(Staged) <= 4 && Source::operands == 1 ? 16 : 8;
+    const int cells = rows.count * rows.length;
     const TableCursor step(team.team_size(), rows.length);
-    TableCursor reader(team.team_rank(), rows.length);
+    TableCursor writer(team.team_rank(), rows.length);
     METRIKOS_DEVICE_UNROLL(1)
-    while (reader.row < rows.count) {
-      TableCursor writer = reader;
+    for (int first = team.team_rank(); first < cells; first += in_flight * team.team_size()) {
+      TableCursor reader = writer;
       Staged loaded[in_flight]{};
       METRIKOS_DEVICE_UNROLL()
-      for (Staged& item : loaded) {
-        const Offsets at =
-            corner.plus(reader.row, rows.row_step).plus(reader.column, rows.item_step);
-        if (reader.row < rows.count) item = source.load(at.of);
+      for (int i = 0; i < in_flight; ++i) {
+        const int cell = first + i * team.team_size();
+        if (cell < cells) loaded[i] = load(cell, reader);
         reader.advance(step, rows.length);
       }
       METRIKOS_DEVICE_UNROLL()
