@@ -43,7 +43,7 @@ def draw(case: Case, *extents: str) -> Any:
 
     dtype: Any = {"f32": np.float32, "f64": np.float64}[case["dtype"]]
     values = np.random.default_rng().standard_normal([int(case[e]) for e in extents], dtype)
-    return (values > 0).astype(dtype) if case["variant"] == "hamming" else values
+    return (values > 0).astype(dtype) if case["variant"] in ("hamming", "jaccard") else values
 
 
 def host_cdist(case: Case) -> Peers:
@@ -53,10 +53,14 @@ def host_cdist(case: Case) -> Peers:
     from sklearn.metrics import pairwise_distances
 
     p = exponent_of(case["variant"])
-    if p is None:
-        return
     x, y = draw(case, "n", "d"), draw(case, "m", "d")
     out = np.empty((len(x), len(y)))
+    if case["variant"] in ("cosine", "correlation", "jaccard"):
+        yield "scipy", lambda: distance.cdist(x, y, case["variant"], out=out)
+    if case["variant"] == "cosine":
+        yield "scikit-learn", lambda: pairwise_distances(x, y, "cosine")
+    if p is None:
+        return
     name = {0: "hamming", 1: "cityblock", 2: "euclidean", np.inf: "chebyshev"}.get(p)
     options = {} if name else {"p": p}
     yield "scipy", lambda: distance.cdist(x, y, name or "minkowski", out=out, **options)
@@ -66,6 +70,17 @@ def host_cdist(case: Case) -> Peers:
         kinds = {1: faiss.METRIC_L1, 2: faiss.METRIC_L2, np.inf: faiss.METRIC_Linf}
         kind = kinds.get(p, faiss.METRIC_Lp)
         yield "faiss-no-root", lambda: faiss.pairwise_distances(x, y, kind, p)
+
+
+def host_condensed(case: Case) -> Peers:
+    from scipy.spatial import distance
+
+    x = draw(case, "n", "d")
+    if case["op"] == "pdist":
+        yield "scipy", lambda: distance.pdist(x, case["variant"])
+    else:
+        condensed = distance.pdist(draw(case | {"d": "1"}, "n", "d"))
+        yield "scipy", lambda: distance.squareform(condensed)
 
 
 AXES = {"reduce_rows": 1, "reduce_cols": 0, "reduce_all": None}
@@ -93,9 +108,12 @@ def gpu_cdist(case: Case) -> Peers:
     import torch
 
     p = exponent_of(case["variant"])
+    x, y = (torch.from_numpy(draw(case, rows, "d")).cuda() for rows in "nm")
+    if case["variant"] == "cosine":
+        unit = torch.nn.functional.normalize
+        yield "torch", lambda: 1 - unit(x) @ unit(y).T
     if p is None:
         return
-    x, y = (torch.from_numpy(draw(case, rows, "d")).cuda() for rows in "nm")
     yield "torch", lambda: torch.cdist(x, y, p)
     if p in (1, 2) and int(case["d"]) <= 16:  # Longer rows take JAX minutes to compile.
         yield "jax", jitted(lambda a, b: (abs(a[:, None] - b) ** int(p)).sum(2) ** (1 / p), x, y)
@@ -128,6 +146,8 @@ def wait_for_gpu(result: Any) -> None:
 def main(machine: str, path: str) -> None:
     cdist, reduce = {"host": (host_cdist, host_reduce), "gpu": (gpu_cdist, gpu_reduce)}[machine]
     operations = {"cdist": cdist} | dict.fromkeys(AXES, reduce)
+    if machine == "host":
+        operations |= {"pdist": host_condensed, "squareform": host_condensed}
     wait = wait_for_gpu if machine == "gpu" else lambda result: None
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # The peers share the GPU.
     columns = ["op", "variant", "dtype", "n", "m", "d", "k"]

@@ -95,7 +95,10 @@ TYPED_TEST(Metrics, AtTheirCorners) {
   EXPECT_EQ(this->with(BrayCurtis{}).of({0, 0}, {0, 0}), 0);
   EXPECT_EQ(this->with(BrayCurtis{}).of({1, 2}, {-1, -2}), infinity);
   EXPECT_NEAR(this->with(JensenShannon{}).of({1, 0}, {0, 5}), std::sqrt(std::log(2)), 1e-6);
-  const auto negative = table_of<TypeParam>({{1, -1, 3}});
+  const auto negative = table_of<TypeParam>({{1, -1, 3}, {nan_value, 1, 1}});
+  const auto among_negative = this->with(JensenShannon{}).between(negative, negative);
+  EXPECT_TRUE(among_negative(0, 0) == 0 && std::isnan(among_negative(0, 1)) &&
+              std::isnan(among_negative(1, 0)));
   EXPECT_EQ(this->with(JensenShannon{}).between(negative, table_of<TypeParam>({{1, 1, 1}}))(0, 0),
             infinity);
 }
@@ -159,6 +162,25 @@ TEST(Metrics, TakeWeightsAsInSciPy) {
   expect(Jaccard{}, reference::jaccard(w));
   expect(Canberra{}, reference::canberra(w));
   expect(BrayCurtis{}, reference::bray_curtis(w));
+}
+
+TEST(Metrics, TakeWeightsThatUndoTheColumnsScales) {
+  const auto expect = [](auto metric, const auto& definition, Bound bound,
+                         const std::vector<std::vector<double>>& rows) {
+    const auto weights = table_of<double>({rows[2]});
+    const DeviceTable<DefaultSpace, double> on_device(weights);
+    EXPECT_TRUE((cdist_with<On<DefaultSpace, double>>(Weighted{metric, on_device.row(0)},
+                                                      definition(weights.row(0)), bound)
+                     .match(table_of<double>({rows[0]}), table_of<double>({rows[1], rows[0]}))));
+  };
+  const auto correlation = [](const auto& w) { return reference::cosine(true, w); };
+  for (const double s : {1e3, 1e17, 1e60})
+    expect(Correlation{}, correlation, bound_for_angles,
+           {{s, 0.1, 0.7, 0.3}, {s / 2, 0.9, 0.2, 0.4}, {1 / s / s, 1, 1, 1}});
+  expect(Correlation{}, correlation, bound_for_angles,
+         {{0.5, 0.5, 0.5, 9}, {1, 2, 4, 8}, {0.3, 0.7, 1.1, 0}});
+  expect(BrayCurtis{}, reference::bray_curtis, {}, {{1e308, 1e-300}, {1e308, 3e-300}, {0, 1}});
+  expect(BrayCurtis{}, reference::bray_curtis, {}, {{1, 0}, {1, 1e-100}, {1e-250, 1e-250}});
 }
 
 TEST(AnyMetric, ReadsNamesInAnyCase) {

@@ -91,6 +91,9 @@ TEST(OnePair, ThrowsOnTheHost) {
   const Kokkos::Array<float, 2> two{0, 0};
   EXPECT_EQ(refusal_of([&] { distance(two, Kokkos::Array<float, 3>{}); }),
             "metrikos::distance: the two points differ in length");
+  const Kokkos::View<float*, Kokkos::HostSpace> null(static_cast<float*>(nullptr), 2);
+  EXPECT_EQ(refusal_of([&] { distance(two, null); }),
+            "metrikos::distance: a point has elements but a null pointer");
   EXPECT_EQ(refusal_of([&] {
               distance(two, two, Periodic{Euclidean{}, Box{1, 2, 3}});
             }),

@@ -159,7 +159,7 @@ TYPED_TEST(Products, AreSymmetricAndFillATriangleWhateverTheSampleFinds) {
   using T = TypeParam;
   const int n = 4 * this->side + 3;
   const auto z = normal_table<double>(n, 24, 1);
-  for (const int clustered : {0, this->side, n}) {  // So many first rows are near each other.
+  for (const int clustered : {0, n / 4, n}) {  // So many first rows are near each other.
     const auto points = table_from<T>(n, 24, [&](auto i, auto k) {
       return i == n - 1 ? z(n - 9, k) : z(i, k) + (i < clustered && i % 2 == 0 ? 99 : 0);
     });

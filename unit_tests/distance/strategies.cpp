@@ -76,6 +76,26 @@ TYPED_TEST(Strategy, RescuesAPairAnywhereInATile) {
   }
 }
 
+TYPED_TEST(Strategy, SplitsLongRowsWithoutChangingABit) {
+  using Space = typename TestFixture::Space;
+  const auto fill = [](const auto& x, const auto& y, const auto& out) {
+    detail::Call<Space> call("forced", Space());
+    detail::for_pairs_of_long_rows<typename TestFixture::Shape>(
+        call, detail::matrix_of<const float>(x), detail::matrix_of<const float>(y),
+        detail::IntegerPowerSum<2, 2>{}, detail::Store<float>{detail::matrix_of<float>(out)});
+  };
+  const Distances<Space, float> split(fill, reference::minkowski(2), {});
+  for (const int d : {256, 300, 65 * 128 + 1}) {
+    const auto x = normal_table<float>(5, d, 1);
+    const auto y = normal_table<float>(3, d, 1);
+    EXPECT_EQ(split.between(x, y, Layout::left).values,
+              this->with(Euclidean{}, nullptr).between(x, y).values);
+    for (const double scale : {1e-30, 1e30})
+      EXPECT_TRUE(split.match(normal_table<float>(5, d, 1, 0, scale),
+                              normal_table<float>(3, d, 1, 0, scale)));
+  }
+}
+
 TYPED_TEST(Strategy, PreparesPeriodicPoints) {
   const auto distances = this->with(Periodic{Euclidean{}, Box{1.1, 2.3}},
                                     reference::in_box(reference::minkowski(2), {1.1, 2.3}));

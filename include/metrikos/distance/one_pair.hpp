@@ -8,6 +8,11 @@
 namespace metrikos {
 namespace detail {
 
+template <class T>
+inline constexpr bool is_point = Kokkos::is_view<T>::value;
+template <class T, std::size_t Size>
+inline constexpr bool is_point<Kokkos::Array<T, Size>> = true;
+
 template <class View>
 METRIKOS_INLINE auto coordinates_of(const View& view) {
   static_assert(is_view_of_rank<View, 1>(),
@@ -26,7 +31,8 @@ METRIKOS_INLINE Vector<const canonical_t<T>> coordinates_of(const Kokkos::Array<
 ///
 /// It is a float, or a double if the arithmetic is. Bad arguments throw on the host, and abort a
 /// GPU.
-template <class A, class B, class Metric = Euclidean>
+template <class A, class B, class Metric = Euclidean,
+          std::enable_if_t<detail::is_point<A> || detail::is_point<B>, int> = 0>
 METRIKOS_INLINE auto distance(const A& a, const B& b, const Metric& metric = {}) {
   using namespace detail;
   const auto u = coordinates_of(a);
@@ -37,6 +43,8 @@ METRIKOS_INLINE auto distance(const A& a, const B& b, const Metric& metric = {})
       is_element<X> && is_element<Y>,
       "metrikos::distance: points must hold float, double, Half, BFloat16, integers or bool");
   require_anywhere(u.size == v.size, "metrikos::distance: the two points differ in length");
+  require_anywhere(u.size == 0 || (u.data != nullptr && v.data != nullptr),
+                   "metrikos::distance: a point has elements but a null pointer");
   require_anywhere(
       MetricTraits<Metric>::suits(metric, u.size),
       "metrikos::distance: the metric's parameter, weights or box do not suit the points");

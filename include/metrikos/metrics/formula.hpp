@@ -113,6 +113,23 @@ inline constexpr bool has_long_step = false;
 template <class Formula>
 inline constexpr bool is_periodic = false;
 
+/// A formula whose result is its state, for part of a row. One that is not in range becomes
+/// infinite.
+template <class Formula>
+struct Unfinished : Formula {
+  template <class T>
+  METRIKOS_INLINE T finish(T state, Index /*d*/) const {
+    return state;
+  }
+};
+
+template <class Formula>
+inline constexpr bool is_unfinished = false;
+template <class Formula>
+inline constexpr bool is_unfinished<Unfinished<Formula>> = true;
+template <class Formula>
+inline constexpr bool may_need_rescue<Unfinished<Formula>> = may_need_rescue<Formula>;
+
 /// A formula with its two points exchanged.
 template <class Formula>
 struct Exchanged {

@@ -44,7 +44,7 @@ struct HalfChord : IntegerPowerSum<2, 1> {
   }
 };
 
-/// Between rows that sum to 1. A negative share makes it infinite.
+/// Between rows that sum to 1. A negative share makes it infinite, unless both have it.
 struct SharedEntropy : MergedByAdding {
   template <class T>
   METRIKOS_INLINE void step(T& state, T u, T v) const {
@@ -56,7 +56,7 @@ struct SharedEntropy : MergedByAdding {
     const T lean = quick_quotient(high - low, high + low + lift);
     const T bits =
         multiply_add(high, log2_of_normal(1 + lean), low * log2_of_normal(1 - lean + lift));
-    state += low < 0 ? Float<T>::infinity : bits;
+    state += (low < 0) & (low < high) ? Float<T>::infinity : bits;
   }
 
   template <class T>

@@ -65,6 +65,8 @@ struct BrayCurtis : detail::RatioOfSums {
   METRIKOS_INLINE bool in_range(const state_for<T>& state) const {
     return state.part + state.total <= detail::Float<T>::max;
   }
+
+  METRIKOS_INLINE double weight(detail::Index /*k*/) const { return 1; }
 };
 
 template <>

@@ -6,6 +6,7 @@
 #include <metrikos/metrics/formula.hpp>
 #include <metrikos/metrics/norms.hpp>
 #include <metrikos/metrics/ratios.hpp>
+#include <metrikos/reducers/batch.hpp>
 
 namespace metrikos {
 
@@ -72,7 +73,8 @@ struct WeightedFormula {
     if constexpr (is_power_sum<Formula>) {
       return formula.in_range(state) & (state >= 0);
     } else {
-      return formula.in_range(state) & (state.total >= least_precise<decltype(state.total)>);
+      return formula.in_range(state) &
+             (Lesser{}(state.part, state.total) >= least_precise<decltype(state.total)>);
     }
   }
 

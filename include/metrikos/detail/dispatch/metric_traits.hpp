@@ -210,7 +210,8 @@ struct MetricTraits<Weighted<Metric, Weights>> : WrapperTraits<Metric> {
   }
 
   static METRIKOS_INLINE bool suits(const Weighted<Metric, Weights>& weighted, Index d) {
-    return Index(weighted.weights.extent(0)) == d && Inner::suits(weighted.metric, d);
+    return Index(weighted.weights.extent(0)) == d &&
+           (d == 0 || weighted.weights.data() != nullptr) && Inner::suits(weighted.metric, d);
   }
 
   template <class T, class Run>

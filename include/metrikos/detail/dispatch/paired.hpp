@@ -48,7 +48,9 @@ void run_paired(Call<Space>& call, const Matrix<const X>& x, const Matrix<const 
   } else if constexpr (std::is_same_v<Formula, CosineFormula>) {
     reduce_row_pairs(call, AngleSums{}, pairs);
   } else if constexpr (is_normalised<Formula>) {
-    using Real = std::conditional_t<std::is_same_v<Out, double>, double, real_for_t<X, Y>>;
+    constexpr bool is_weighted = !std::is_same_v<decltype(formula.weights), NoWeights>;
+    using Real =
+        std::conditional_t<is_weighted || std::is_same_v<Out, double>, double, real_for_t<X, Y>>;
     const auto xs = normalised<Real>(call, Stack<const X>{x}, formula);
     const auto ys = normalised<Real>(call, Stack<const Y>{y}, formula);
     run_paired<T>(call, xs.first, ys.first, formula.formula, out);

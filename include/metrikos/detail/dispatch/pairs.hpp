@@ -5,6 +5,7 @@
 #include <metrikos/detail/dispatch/products.hpp>
 #include <metrikos/detail/dispatch/tuning.hpp>
 #include <metrikos/detail/pairs/launch.hpp>
+#include <metrikos/detail/pairs/long_rows.hpp>
 
 namespace metrikos::detail {
 
@@ -45,6 +46,10 @@ void run_pairs(Call<Space>& call, const Matrix<const T>& x, const Matrix<const T
     }
     run(tuning::SmallPeriodicGpuTile{}, "small_periodic_tiles");
   } else {
+    if constexpr (can_split_rows<Formula, T> && std::is_same_v<Batching, OneBatch>) {
+      if (x.rows * y.rows <= tuning::most_split_pairs && x.columns >= tuning::shortest_split_row)
+        return for_pairs_of_long_rows<tuning::SmallGpuTile<T>>(call, x, y, formula, consumer);
+    }
     if constexpr (state_bytes <= 8 && !has_long_step<Formula>) {
       constexpr int columns = state_bytes <= 4 && sizeof(T) == 4 ? 8 : 4;
       using Shallow = tuning::ShallowGpuTile<T, columns>;

@@ -63,6 +63,10 @@ inline constexpr Index least_product_points = 96;
 inline constexpr Index least_product_depth = 24;
 inline constexpr double least_product_work = 4e8;
 
+/// With so few pairs, rows of this length or more are split between teams.
+inline constexpr Index most_split_pairs = 1 << 18;
+inline constexpr Index shortest_split_row = 512;
+
 /// A thread for each pair beats tiles in a batch of problems with at most so many pairs...
 inline constexpr Index most_untiled_pairs = 100;
 

@@ -7,6 +7,9 @@ namespace metrikos::detail {
 /// One running sum over a long row would lose accuracy, so a state takes this many coordinates.
 inline constexpr int run_length = 128;
 
+/// So many states are merged at each level of a Cascade but the top.
+inline constexpr int cascade_radix = 64;
+
 /// A table of values that a GPU keeps in registers.
 template <class Value, int Rows, int Columns>
 struct Cells {
@@ -33,10 +36,10 @@ class Cascade {
   METRIKOS_INLINE void carry(const Formula& formula, const Used& used, Index run, bool is_last,
                              States& states) {
     METRIKOS_DEVICE_UNROLL(1)
-    for (int level = 0; level < Levels; ++level, run /= radix) {
+    for (int level = 0; level < Levels; ++level, run /= cascade_radix) {
       States& earlier = earlier_[level];
       const bool is_top = level + 1 == Levels;
-      const Index digit = is_top ? run : run % radix;
+      const Index digit = is_top ? run : run % cascade_radix;
       if (digit > 0) {
         used.for_each([&](int r, int c) {
           auto merged = earlier.at[r][c];
@@ -44,7 +47,7 @@ class Cascade {
           states.at[r][c] = merged;
         });
       }
-      if (!is_last && (is_top || digit + 1 < radix)) {
+      if (!is_last && (is_top || digit + 1 < cascade_radix)) {
         used.for_each([&](int r, int c) { earlier.at[r][c] = states.at[r][c]; });
         return;
       }
@@ -52,8 +55,6 @@ class Cascade {
   }
 
  private:
-  static constexpr int radix = 64;
-
   States earlier_[Levels];
 };
 

@@ -71,8 +71,12 @@ struct CoordinateSweep {
     }
   }
 
-  METRIKOS_INLINE double rescue(Index i, Index j) const {
-    return rescued<T>(formula, x.row(i), y.row(j), x.columns);
+  METRIKOS_INLINE double rescue([[maybe_unused]] Index i, [[maybe_unused]] Index j) const {
+    if constexpr (is_unfinished<Formula>) {
+      return Float<double>::infinity;
+    } else {
+      return rescued<T>(formula, x.row(i), y.row(j), x.columns);
+    }
   }
 
  private:

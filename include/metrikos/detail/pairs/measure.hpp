@@ -62,9 +62,10 @@ METRIKOS_INLINE state_t<Formula, T> state_of(const Formula& formula, const U& u,
 /// For a pair whose state, with coordinates of type T, is not in range.
 template <class T, class Formula, class U, class V>
 KOKKOS_FUNCTION double rescued(const Formula& formula, const U& u, const V& v, Index d) {
-  const auto scaled = [](const auto& point, double scale) {
-    return computed_point(
-        [&point, scale](Index k) { return as_coordinate<double>(point[k]) * scale; });
+  [[maybe_unused]] const auto scaled = [&](const auto& point, double scale) {
+    return computed_point([&point, &formula, scale](Index k) {
+      return as_coordinate<double>(point[k]) * (formula.weight(k) == 0 ? 0 : scale);
+    });
   };
   if constexpr (is_whole<T>) {
     const auto gap = [&](Index k) { return double(whole_gap(T(u[k]), T(v[k]))); };
@@ -73,13 +74,14 @@ KOKKOS_FUNCTION double rescued(const Formula& formula, const U& u, const V& v, I
   } else if constexpr (is_power_sum<Formula>) {
     return rescued_power_sum(formula, scaled(u, 1), scaled(v, 1), d);
   } else {  // A ratio, which is the same at any scale.
-    auto state = state_of<double>(formula, u, v, d);
+    state_t<Formula, double> state{};
     METRIKOS_DEVICE_UNROLL(1)
-    for (int attempt = 1; attempt <= 4 && !formula.in_range(state); ++attempt) {
-      const int exponent = 250 * (state.total < 1 ? attempt : -attempt);
-      const double scale = power_of_two(exponent);
+    for (int attempt = 0; attempt <= 4; ++attempt) {
+      const bool overflows = !(state.part + state.total <= Float<double>::max);
+      const double scale = power_of_two(250 * (overflows ? -attempt : attempt));
       const auto next = state_of<double>(formula, scaled(u, scale), scaled(v, scale), d);
-      if (formula.in_range(next)) state = next;
+      if (formula.in_range(next)) return formula.finish(next, d);
+      if (attempt == 0) state = next;
     }
     return formula.finish(state, d);
   }

@@ -70,28 +70,29 @@ class NormalisedRow {
         return sum.value();
       });
     };
-    const auto largest_of = [&](const auto& term) {
-      return lanes.max([&](int lane) {
-        double largest = -Float<double>::max;
-        METRIKOS_DEVICE_UNROLL(8)
-        for (Index k = lane; k < d; k += lanes.count)
-          largest = weight(k) > 0 ? Greater{}(largest, term(k)) : largest;
-        return largest;
-      });
-    };
 
     if constexpr (std::is_same_v<Element, double>) {  // Any other type's squares fit a double.
-      const double largest = largest_of([&](Index k) { return std::fabs(row_[k]); });
+      const double largest = lanes.max([&](int lane) {
+        double own = 0;
+        METRIKOS_DEVICE_UNROLL(8)
+        for (Index k = lane; k < d; k += lanes.count)
+          own = weight(k) > 0 ? Greater{}(own, std::fabs(row_[k])) : own;
+        return own;
+      });
       unit_ = reciprocal_power_of_two(clamp(largest, 0x1p-1022, 0x1p1020));
     }
     if constexpr (Rule::kind == Normalisation::centred_unit_norm) {
-      // Measured from one of its values, a constant row is exactly 0.
-      origin_ = largest_of([&](Index k) { return deviation(k); });
-      mean_ = sum_of([&](Index k) { return rounded_product(weight(k), deviation(k)); }) /
-              (is_weighted ? sum_of([&](Index k) { return weight(k); }) : double(d));
+      // Each pass finds what the last one's rounding left, and a constant row comes to exactly 0.
+      const double count = is_weighted ? sum_of([&](Index k) { return weight(k); }) : double(d);
+      METRIKOS_DEVICE_UNROLL(1)
+      for (int pass = 0; pass < (is_weighted ? 3 : 2); ++pass) {
+        origin_ += mean_;
+        mean_ = 0;
+        mean_ = sum_of([&](Index k) { return rounded_product(weight(k), deviation(k)); }) / count;
+      }
     }
     if constexpr (Rule::kind == Normalisation::unit_sum) {
-      factor_ = 1 / sum_of([&](Index k) { return std::fabs(deviation(k)); });
+      factor_ = 1 / sum_of([&](Index k) { return deviation(k); });
     } else {
       factor_ =
           1 / std::sqrt(sum_of([&](Index k) { return rounded_product(rooted(k), rooted(k)); }));
