@@ -48,7 +48,7 @@ struct Definition {
 
 template <class T>
 Matrix<T> points_for(const Case& row, std::int64_t rows, std::uint64_t seed) {
-  const Matrix<T> points(rows, row.d, row.layout == "left");
+  Matrix<T> points(rows, row.d, row.layout == "left");
   draw(points.elements, seed,
        row.data == "binary" || row.variant == "hamming" || row.variant == "jaccard");
   using Shape = typename ShapeKernel<T>::Shape;

@@ -9,7 +9,7 @@ using namespace metrikos;
 template <class T, class Layout>
 auto random_stack(int count, int rows, int columns, unsigned seed) {
   const auto table = normal_table<T>(count, std::int64_t{rows} * columns, seed);
-  const Kokkos::View<T***, Layout, Kokkos::HostSpace> stack("stack", count, rows, columns);
+  Kokkos::View<T***, Layout, Kokkos::HostSpace> stack("stack", count, rows, columns);
   std::copy(table.values.begin(), table.values.end(), stack.data());
   return stack;
 }

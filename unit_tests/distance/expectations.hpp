@@ -78,7 +78,7 @@ class Distances {
   }
 
   /// Also repeats the points until the call takes full tiles of the widest kind. Every register
-  /// tile adds in the same order, so the bits must not change.
+  /// tile adds in the same order, so only tensor cores may change the bits.
   testing::AssertionResult match_at_any_size(const Table<T>& x, const Table<T>& y,
                                              Layout inputs = Layout::right,
                                              Layout output = Layout::right) const {
@@ -88,12 +88,19 @@ class Distances {
                            [&](auto i, auto k) { return points(i % points.rows, k); });
     };
     const std::int64_t n = metrikos::detail::is_host_space<Space> ? 131 : 1301;
+    const bool may_multiply = metrikos::detail::has_tensor_cores<Space> &&
+                              metrikos::detail::repays_packing(n, n + 6, x.columns);
+    const auto expected = table_from<long double>(
+        x.rows, y.rows, [&](auto i, auto j) { return definition_(x.row(i), y.row(j)); });
     const Table<T> small = between(x, y);
     const Table<T> large = between(repeated(x, n), repeated(y, n + 6), inputs, output);
     for (std::int64_t i = 0; i < large.rows; ++i) {
       for (std::int64_t j = 0; j < large.columns; ++j) {
         const T alone = small(i % x.rows, j % y.rows);
-        if (large(i, j) != alone && !(std::isnan(large(i, j)) && std::isnan(alone))) {
+        const bool is_same = large(i, j) == alone || (std::isnan(large(i, j)) && std::isnan(alone));
+        if (!is_same &&
+            !(may_multiply &&
+              keeps_promise(large(i, j), expected(i % x.rows, j % y.rows), x.columns, bound_))) {
           return testing::AssertionFailure() << "in a large call, (" << i << ", " << j << ") is "
                                              << large(i, j) << " instead of " << alone;
         }

@@ -203,7 +203,7 @@ TYPED_TEST(Products, ServeLargePublicCalls) {
   auto points = normal_table<T>(900, 500, 1, 3);
   const auto tiny = normal_table<T>(50, 500, 2, 0, 0.05);
   for (int e = 0; e < 50 * 500; ++e)
-    points.values[e + 500] = points.values[e % 500] + tiny.values[e] * (e / 500) / 10;
+    points.values[e + 500] = points.values[e % 500] + tiny.values[e] * T(e) / 5000;
   const auto opposed = table_from<T>(
       900, 500, [&](auto i, auto k) { return (i % 70 == 9 ? -1 : 1) * (points(i, k) + 9); });
   using Here = On<DefaultSpace, T>;

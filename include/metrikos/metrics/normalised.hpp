@@ -56,7 +56,7 @@ struct SharedEntropy : MergedByAdding {
     const T lean = quick_quotient(high - low, high + low + lift);
     const T bits =
         multiply_add(high, log2_of_normal(1 + lean), low * log2_of_normal(1 - lean + lift));
-    state += (low < 0) & (low < high) ? Float<T>::infinity : bits;
+    state += ((low < 0) & (low < high)) ? Float<T>::infinity : bits;
   }
 
   template <class T>

@@ -35,8 +35,10 @@ struct Division {
 
 template <class T>
 METRIKOS_INLINE T whole_quotient(T a, T b) {
-  if constexpr (sizeof(T) <= 2 && !in_gpu_code) {  // Exact in float, which vector units can divide.
-    return T(std::int32_t(SafeDivide::apply(float(a), float(b))));
+  if constexpr (sizeof(T) <=
+                2) {  // Exact in float, which both vector units and GPUs divide faster.
+    const auto quotient = std::int32_t(quick_quotient(float(a), float(b == 0 ? 1 : b)));
+    return T(b == 0 ? 0 : quotient);
   } else {
     if (has_sign<T> && b == T(-1)) return Subtract::apply(T(0), a);
     return b == 0 ? T(0) : T(a / b);

@@ -132,7 +132,7 @@ METRIKOS_INLINE T reciprocal_power_of_two(T x) {
   return bit_cast<T>(2 * bits_of(T(1)) - (bits_of(x) & bits_of(Float<T>::infinity)));
 }
 
-/// a / b, for |a| ≤ b where b and its reciprocal are normal. Leaving out the other cases spares a
+/// a / b, where b and 1 / b are normal and the quotient fits. Leaving out the other cases spares a
 /// GPU a branch.
 template <class T>
 METRIKOS_INLINE T quick_quotient(T a, T b) {

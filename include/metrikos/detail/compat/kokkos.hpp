@@ -1,6 +1,7 @@
 // Everything that differs between Kokkos 3.4 and 5.2, behind names that do not.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -89,12 +90,39 @@ METRIKOS_INLINE T* team_storage(const Team& team, int count = 1) {
   return reinterpret_cast<T*>(bytes + -reinterpret_cast<std::uintptr_t>(bytes) % alignof(T));
 }
 
+/// How many teams a multiprocessor of that NVIDIA architecture is sure to hold.
+constexpr int residents_on(int architecture, int threads, std::size_t scratch) {
+  const bool is_large = architecture == 900 || architecture / 100 == 10;
+  const std::size_t kib = is_large              ? 228
+                          : architecture == 800 ? 164
+                          : architecture >= 860 ? 100
+                                                : 64;
+  const std::size_t reserved = 1024 + 8 * (threads + 2);  // By CUDA, and by Kokkos.
+  return std::max(std::min(int(1024 * kib / (scratch + reserved)), 1024 / threads), 1);
+}
+
+/// Teams of up to `Threads`, with registers for `Wanted` of them on a multiprocessor. Kokkos
+/// refuses to launch if their scratch would not fit too, so fewer are asked for where it is
+/// smaller.
+template <int Threads, int Wanted, std::size_t Scratch, int... Architectures>
+using BoundsOn =
+    Kokkos::LaunchBounds<Threads,
+                         std::min({Wanted, residents_on(Architectures, Threads, Scratch)...})>;
+
+template <int Threads, int Wanted, std::size_t Scratch>
+#ifdef __CUDA_ARCH_LIST__
+using Bounds = BoundsOn<Threads, Wanted, Scratch, __CUDA_ARCH_LIST__>;
+#else
+using Bounds = BoundsOn<Threads, Wanted, Scratch, 0>;
+#endif
+
 /// Launches teams of up to `Size` threads, each with a `Scratch`. `Resident` of them should fit on
 /// a GPU multiprocessor.
 template <int Size, int Resident, class Scratch, int Level = 0, class Space, class Kernel>
 void run_teams(const std::string& label, const Space& space, std::int64_t teams,
                const Kernel& kernel, int size = Size) {
-  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<Size, Resident>> policy(space, int(teams), size);
+  Kokkos::TeamPolicy<Space, Bounds<Size, Resident, scratch_bytes<Scratch>()>> policy(
+      space, int(teams), size);
   policy.set_scratch_size(Level, Kokkos::PerTeam(scratch_bytes<Scratch>()));
   Kokkos::parallel_for(label, light_weight(policy), kernel);
 }

@@ -52,7 +52,7 @@ void with_encoded(Call<Space>& call, const Stack<const X>& x, const Stack<const 
     require_countable(bits);
     encoded(as(AsWords<bits>{}), BitCount<std::uint32_t>{});
   } else {
-    if constexpr (are_bytes && byte_degree < Formula >> 0) {
+    if constexpr (are_bytes && byte_degree<Formula> != 0) {
       using Bytes = ByteSum<byte_degree<Formula>>;
       if (x.first.columns <= Bytes::longest_row) return encoded(as(AsWords<8>{}), Bytes{});
     }

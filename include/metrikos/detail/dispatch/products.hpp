@@ -25,8 +25,8 @@ class ProductPath {
         tuning_(tuning),
         down_(ceil_div<Index>(n, Tile::points)),
         across_(ceil_div<Index>(m, Tile::points)),
-        x_(operand(call, down_, d)),
-        y_(operand(call, across_, d)),
+        x_(Operand<Atom>::temporary(call, down_ * Tile::groups, d)),
+        y_(Operand<Atom>::temporary(call, across_ * Tile::groups, d)),
         centre_(call.template temporary<T>(d, "centre")),
         corners_(call.template temporary<TileCorner>(down_ * across_, "tiles")),
         counters_(call.template temporary<int>(3, "counters")) {}
@@ -63,7 +63,6 @@ class ProductPath {
                   has_low_parts,
                   formula,
                   consumer,
-
                   Kernel::most_doubts / (reads_rows_whole ? 1 : 3),
                   given_up,
                   x == y && !consumer.upper_only,
@@ -84,13 +83,6 @@ class ProductPath {
   }
 
  private:
-  static Operand<Atom> operand(Call<Space>& call, Index tiles, Index d) {
-    const Index groups = tiles * Tile::groups;
-    const Index steps = 2 * ceil_div<Index>(d, 2 * Atom::depth);
-    return {call.template temporary<Fragment<T>>(groups * steps * 2 * Atom::lanes, "fragments"),
-            call.template temporary<PointSize<T>>(groups * Atom::points, "norms"), groups, steps};
-  }
-
   const Call<Space>& call_;
   tuning::Products tuning_;
   Index down_;  // In tiles.

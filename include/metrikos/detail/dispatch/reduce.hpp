@@ -70,7 +70,7 @@ bool reduce_short_runs(const Call<Space>& call, Problem problem, const tuning::R
   problem.kept.remove(0);
 
   const Index row_tiles = ceil_div(row_outputs, outputs);
-  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<largest_staged_team, 6>> policy(
+  Kokkos::TeamPolicy<Space, Bounds<largest_staged_team, 6, most_reduce_scratch>> policy(
       call.space(), int(row_tiles * problem.kept.size()), size);
   policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes<ScratchPacket>(stage.packets)));
   Kokkos::parallel_for(

@@ -38,6 +38,17 @@ class PacketOperand {
 
   bool is_matrix() const { return is_matrix_; }
 
+  /// Whether every whole stint is one aligned packet, if they start `skew` before a multiple of
+  /// Lanes.
+  bool is_flat(int skew) const {
+    return is_dense_ && (reinterpret_cast<std::uintptr_t>(data_) / sizeof(T) - skew) % Lanes == 0;
+  }
+
+  METRIKOS_INLINE Lot load_flat(Index first) const {
+    prefetch_for(first);
+    return Lot::at(data_ + first);
+  }
+
   /// For a matrix, and a whole stint with a margin on either side of it in its row.
   METRIKOS_INLINE Lot load_inside(Place place) const {
     const Index row_offset = place.row * row_stride_;
@@ -149,6 +160,8 @@ struct RepeatedOperand {
   RepeatedOperand(const ScalarOperand<T>& given, Index /*width*/, Index /*lead*/) : scalar(given) {}
 
   bool is_matrix() const { return true; }
+  bool is_flat(int /*skew*/) const { return true; }
+  METRIKOS_INLINE Lot load_flat(Index /*first*/) const { return scalar; }
   METRIKOS_INLINE Lot load_inside(Place /*place*/) const { return scalar; }
   METRIKOS_INLINE Lot load(const Stint& /*stint*/, Place /*place*/) const { return scalar; }
 
@@ -170,17 +183,27 @@ class PacketMapKernel {
         y_(problem.y, width_.value(), lead),
         inner_columns_(x_.is_matrix() && y_.is_matrix()
                            ? std::max<Index>(width_.value() - length - 2 * margin + 1, 0)
-                           : 0) {}
+                           : 0),
+        is_flat_(out_.is_flat(itinerary.skew) && x_.is_flat(itinerary.skew) &&
+                 y_.is_flat(itinerary.skew)) {}
 
   KOKKOS_FUNCTION void operator()(Index iteration) const {
     const Stint stint = itinerary_.stint<length>(iteration);
     if (stint.count == 0) return;
-    const auto [row, column] = width_.divide(stint.first);
-    const Place place{row, column};
+    const bool is_flat = is_flat_ && stint.count == length;
+    Place place{0, stint.first};
+    if (!is_flat) {
+      const auto [row, column] = width_.divide(stint.first);
+      place = {row, column};
+    }
 
     typename decltype(x_)::Lot xs;
     typename decltype(y_)::Lot ys;
-    if (stint.count == length && std::uint64_t(column - margin) < std::uint64_t(inner_columns_)) {
+    if (is_flat) {
+      xs = x_.load_flat(stint.first);
+      ys = y_.load_flat(stint.first);
+    } else if (stint.count == length &&
+               std::uint64_t(place.column - margin) < std::uint64_t(inner_columns_)) {
       xs = x_.load_inside(place);
       ys = y_.load_inside(place);
     } else {
@@ -208,6 +231,7 @@ class PacketMapKernel {
   decltype(in_packets(std::declval<Problem>().x)) x_;
   decltype(in_packets(std::declval<Problem>().y)) y_;
   Index inner_columns_;  // From `margin` on, so many may start a stint that lies inside.
+  bool is_flat_;
 };
 
 }  // namespace metrikos::detail

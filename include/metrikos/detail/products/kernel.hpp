@@ -1,38 +1,15 @@
 // Sums of squared gaps as |x|² + |y|² - 2x·y, for the pairs where little cancels. A tile measures
 // its few other pairs by subtracting first, or leaves all of itself to the register-tile kernel.
-// docs/design.md has the error's budget.
 #pragma once
 
 #include <cstdint>
 
 #include <metrikos/detail/backend/words.hpp>
 #include <metrikos/detail/pairs/tile.hpp>
+#include <metrikos/detail/products/estimate.hpp>
 #include <metrikos/detail/products/multiply.hpp>
-#include <metrikos/metrics/normalised.hpp>
 
 namespace metrikos::detail {
-
-/// The formulas whose state is Σg².
-template <class Formula>
-inline constexpr bool is_sum_of_squares = false;
-template <int Root>
-inline constexpr bool is_sum_of_squares<IntegerPowerSum<2, Root>> = true;
-template <>
-inline constexpr bool is_sum_of_squares<HalfChord> = true;
-
-/// The least Σg² that is trusted, given |x|² + |y|². Errors grow by the ratio of the two, and a
-/// root halves them again. Between unit rows only absolute errors count, and that equal rows are
-/// seen.
-template <class Formula, class T>
-METRIKOS_INLINE T least_trusted(T norms) {
-  if constexpr (std::is_same_v<Formula, HalfChord>) {
-    return max_or_nan(256 * Float<T>::epsilon * norms, norms - 3);
-  } else {
-    constexpr int ratio =
-        (std::is_same_v<Formula, IntegerPowerSum<2, 2>> ? 3 : 2) + (is_split<T> ? 1 : 0);
-    return T(1.0 / ratio) * norms;
-  }
-}
 
 template <class Tile, class Formula, class Consumer>
 struct ProductsKernel {
@@ -49,8 +26,8 @@ struct ProductsKernel {
   struct Scratch {
     union {
       typename TileProduct<Tile>::Scratch operands;
-      alignas(16) T band[band_rows][Tile::points +
-                                    8];  // The padding spreads a fragment's rows over the banks.
+      // The padding spreads a fragment's rows over the banks.
+      alignas(16) T band[band_rows][Tile::points + 8];
     };
     PointSize<T> sizes[2][Tile::points];
     std::uint16_t doubts[most_doubts];  // Pairs, as row * Tile::points + column.
@@ -127,11 +104,6 @@ struct ProductsKernel {
     int column;
   };
 
-  struct Estimate {
-    T squares;
-    bool is_trusted;
-  };
-
   /// Teams go down 2^sweep_log2 tiles before they move across, so that their operands stay in the
   /// cache.
   METRIKOS_INLINE Corner corner_of(unsigned number) const {
@@ -190,12 +162,8 @@ struct ProductsKernel {
     METRIKOS_UNROLL
     for (int c = 0; c < Columns::slots; ++c) v[c] = scratch.sizes[!Transposed][columns.offset(c)];
     const auto pair_at = [&](int row, int c) {
-      const PointSize<T> u = scratch.sizes[Transposed][band * band_rows + row];
-      const T dot = scratch.band[row][columns.offset(c)];
-      const T norms = u.square + v[c].square;
-      const T squares = is_split<T> ? multiply_add(-2 * u.unit, dot * v[c].unit, norms)
-                                    : multiply_add(T(-2), dot, norms);
-      return Estimate{squares, squares >= least_trusted<Formula>(norms)};
+      return Estimate<Formula, T>(scratch.sizes[Transposed][band * band_rows + row], v[c],
+                                  scratch.band[row][columns.offset(c)]);
     };
 
     const int first = int(place.warp) * warp_rows;
@@ -207,9 +175,9 @@ struct ProductsKernel {
       T distances[rows_at_once][Columns::slots];
       bool all_trusted = true;
       Cells<T, rows_at_once, Columns::slots>::for_each([&](int r, int c) {
-        const Estimate estimate = pair_at(first + done + r, c);
+        const auto estimate = pair_at(first + done + r, c);
         all_trusted &= estimate.is_trusted;
-        distances[r][c] = finish(estimate.squares);
+        distances[r][c] = estimate.distance(formula, x.columns);
       });
       if (writer.is_whole && done + rows_at_once <= live) {
         METRIKOS_UNROLL
@@ -230,14 +198,6 @@ struct ProductsKernel {
       if (!note_doubts(cells, band * band_rows + first + done, columns, scratch)) return false;
     }
     return true;
-  }
-
-  METRIKOS_INLINE T finish(T squares) const {
-    if constexpr (is_split<T> && std::is_same_v<Formula, IntegerPowerSum<2, 2>>) {
-      return quick_sqrt(squares);
-    } else {
-      return formula.finish(squares, x.columns);
-    }
   }
 
   METRIKOS_INLINE bool note_doubts(std::uint32_t cells, int top, const Span<Columns>& columns,

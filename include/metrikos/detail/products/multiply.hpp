@@ -99,7 +99,7 @@ class TileProduct {
           const Planes next_x = is_last ? x_planes(next, 0) : x_planes(stage, r + 1);
           METRIKOS_UNROLL
           for (int c = 0; c < Tile::columns; ++c) {
-            add_groups<SkipsLow>(x.of, y[c].of, &sums.at[r][c * Atom::sums]);
+            add_step<Atom, SkipsLow>(x.of, y[c].of, &sums.at[r][c * Atom::sums]);
             if (is_last) y[c] = y_planes(next, c);
           }
           x = next_x;
@@ -150,25 +150,6 @@ class TileProduct {
     seal_copies();
     x_ += (SkipsLow ? 2 : 1) * step_fragments;
     y_ += (SkipsLow ? 2 : 1) * step_fragments;
-  }
-
-  template <bool SkipsLow>
-  static METRIKOS_INLINE void add_groups(const Fragment<T>* x, const Fragment<T>* y, T* sums) {
-    if constexpr (is_split<T>) {
-      // Tensor cores truncate, so they only ever sum one stage, with its small terms first.
-      T own[Atom::sums]{};
-      if constexpr (SkipsLow) {
-        Atom::add_products(own, x + 1, y + 1);
-      } else {
-        Atom::add_products(own, x + 1, y);
-        Atom::add_products(own, x, y + 1);
-      }
-      Atom::add_products(own, x, y);
-      METRIKOS_UNROLL
-      for (int i = 0; i < Atom::sums; ++i) sums[i] += own[i];
-    } else {
-      Atom::add_products(sums, x, y);
-    }
   }
 
   typename Tile::Place place_;

@@ -18,6 +18,7 @@ namespace metrikos::detail {
 
 inline constexpr int largest_reduce_team = 256;
 inline constexpr int largest_staged_team = 128;
+inline constexpr int most_reduce_scratch = 35 << 10;
 
 /// What scratch is counted in.
 using ScratchPacket = Packet<std::uint32_t, 4>;
@@ -112,7 +113,9 @@ void run_task(const std::string& label, const Space& space, const Task& task, co
                              decltype(Task::problem)::Source::operands == 1;
     constexpr int threads = Task::is_staged ? largest_staged_team : largest_reduce_team;
     constexpr int resident = (is_lean ? 768 : 512) / threads;
-    Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<threads, resident>> policy(
+    constexpr int scratch = Task::is_staged ? most_reduce_scratch
+                                            : std::min(threads * state_bytes, most_reduce_scratch);
+    Kokkos::TeamPolicy<Space, Bounds<threads, resident, scratch>> policy(
         space, int(std::min<Index>(workers, std::numeric_limits<int>::max())), size);
     Kokkos::parallel_for(label,
                          light_weight(policy.set_scratch_size(

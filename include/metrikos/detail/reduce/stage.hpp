@@ -146,18 +146,18 @@ struct Stage {
   METRIKOS_INLINE void copy_cells(const Team& team, const Rows& rows, Staged* items,
                                   const Load& load) const {
     constexpr int in_flight = sizeof(Staged) <= 4 && Source::operands == 1 ? 16 : 8;
-    const int cells = rows.count * rows.length;
     const TableCursor step(team.team_size(), rows.length);
-    TableCursor writer(team.team_rank(), rows.length);
+    TableCursor reader(team.team_rank(), rows.length);
+    int cell = team.team_rank();
     METRIKOS_DEVICE_UNROLL(1)
-    for (int first = team.team_rank(); first < cells; first += in_flight * team.team_size()) {
-      TableCursor reader = writer;
+    while (reader.row < rows.count) {
+      TableCursor writer = reader;
       Staged loaded[in_flight]{};
       METRIKOS_DEVICE_UNROLL()
-      for (int i = 0; i < in_flight; ++i) {
-        const int cell = first + i * team.team_size();
-        if (cell < cells) loaded[i] = load(cell, reader);
+      for (Staged& item : loaded) {
+        if (reader.row < rows.count) item = load(cell, reader);
         reader.advance(step, rows.length);
+        cell += team.team_size();
       }
       METRIKOS_DEVICE_UNROLL()
       for (const Staged& item : loaded) {
