@@ -50,6 +50,7 @@ TEST(Batches, OfAnyShapeLayoutAndType) {
                                                                      {50, 2, 3, 200},
                                                                      {9, 33, 31, 3},
                                                                      {4, 20, 35, 40},
+                                                                     {33, 13, 10, 128},
                                                                      {2, large, large, 100}}) {
     const auto euclidean = reference::minkowski(2);
     expect_batches<float, Right, Right>(Euclidean{}, euclidean, {}, count, n, m, d);
@@ -58,6 +59,17 @@ TEST(Batches, OfAnyShapeLayoutAndType) {
     expect_batches<float, Right, Left>(Cosine{}, reference::cosine(false), bound_for_angles, count,
                                        n, m, d);
   }
+}
+
+TEST(Batches, RescueTheirPairsFromOverflow) {
+  const Kokkos::View<float***> x("x", 3, 5, 1);
+  const Kokkos::View<float***> out("out", 3, 5, 5);
+  Kokkos::deep_copy(Kokkos::subview(x, 1, 4, 0), 0x1p100F);
+  cdist(DefaultSpace(), x, x, out);
+  const auto actual = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), out);
+  EXPECT_EQ(actual(1, 2, 4), 0x1p100F);
+  EXPECT_EQ(actual(1, 4, 4), 0);
+  EXPECT_EQ(actual(2, 2, 4), 0);
 }
 
 TEST(Batches, MustBeEquallyMany) {

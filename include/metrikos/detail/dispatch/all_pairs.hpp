@@ -76,15 +76,16 @@ void fill_matrices(Call<Space>& call, const Stack<const T>& x, const Stack<const
     const Index pairs = x.first.rows * y.first.rows;
     const bool is_interleaved =
         out.count > 1 && out.stride < std::max(out.first.row_stride, out.first.column_stride);
-    if (pairs <= tuning::most_untiled_pairs ||
-        (is_interleaved && x.first.columns <= tuning::deepest_untiled_pair)) {
+    const bool fills_warps = !is_host_space<Space> && out.count >= 32;
+    const Index deepest = fills_warps ? run_length : tuning::deepest_untiled_pair;
+    if (pairs <= tuning::most_untiled_pairs || (is_interleaved && x.first.columns <= deepest)) {
       using Kernel = BatchPairsKernel<T, Formula, Out>;
-      const Index stretches = ceil_div(y.first.rows, Kernel::stretch);
-      const Index each = x.first.rows * stretches;
+      const Index across = ceil_div<Index>(y.first.rows, Kernel::side);
+      const Index each = ceil_div<Index>(x.first.rows, Kernel::side) * across;
       return Kokkos::parallel_for(
           call.label("untiled"), range_policy(call.space(), out.count * each),
           Kernel{x, y, out, formula, is_interleaved, Divisor(is_interleaved ? out.count : each),
-                 Divisor(stretches)});
+                 Divisor(across)});
     }
   }
   // The engine writes along rows, so it fills a column-major matrix as its transpose.

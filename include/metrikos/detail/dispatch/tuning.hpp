@@ -67,7 +67,7 @@ inline constexpr double least_product_work = 4e8;
 inline constexpr Index most_split_pairs = 1 << 18;
 inline constexpr Index shortest_split_row = 512;
 
-/// A thread for each pair beats tiles in a batch of problems with at most so many pairs...
+/// Threads on their own beat tiles in a batch of problems with at most so many pairs...
 inline constexpr Index most_untiled_pairs = 100;
 
 /// ...or, if the batch's axis is the contiguous one, with at most so many coordinates.
