@@ -29,9 +29,15 @@ struct PairsKernel {
 
   template <class Team>
   METRIKOS_INLINE void run_tile(const Team& team, unsigned tile) const {
+    using Tile = typename Engine::Tile;
+    Index row = first_tile_row + tile / tiles_across;
+    if constexpr (Tile::team_size == 1) {
+      // Host threads take equal runs of tiles, so a triangle's long and short rows take turns.
+      const Index last = (engine.sweep.x.rows - 1) / Tile::Rows::points;
+      if (engine.consumer.upper_only) row = row % 2 == 0 ? row / 2 : last - row / 2;
+    }
     engine.run_tile(team,
-                    {(first_tile_row + tile / tiles_across) * Engine::Tile::Rows::points,
-                     Index(tile % tiles_across) * Engine::Tile::Columns::points},
+                    {row * Tile::Rows::points, Index(tile % tiles_across) * Tile::Columns::points},
                     scratch_of<Engine>(team));
   }
 };
