@@ -64,7 +64,9 @@ Case case_of(Row row) {
           size("d"),
           size("k"),
           choice_in(row, "layout", {"right", "left", "crossed", "row", "column"}),
-          choice_in(row, "data", {"normal", "binary", "skewed", "offset", "clustered", "flat"}),
+          choice_in(row, "data",
+                    {"normal", "binary", "skewed", "offset", "clustered", "flat", "equal", "inward",
+                     "outlier"}),
           number_in<double>(row, "peer_ms"),
           number_in<double>(row, "target_ms")};
 }

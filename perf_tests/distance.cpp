@@ -4,35 +4,9 @@
 
 #include <metrikos/distance.hpp>
 
-#include "data.hpp"
 #include "operation.hpp"
+#include "points.hpp"
 #include "support/reference_distances.hpp"
-
-template <class T>
-struct ShapeKernel {
-  enum class Shape { positive, offset, clustered, flat };
-  Kokkos::View<T**, Kokkos::LayoutStride> points;
-  Shape shape;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    double along[8]{};
-    const auto d = std::int64_t(points.extent(1));
-    for (int axis = 0; axis < 8 && axis < d; ++axis) along[axis] = double(points(i, axis));
-    for (std::int64_t k = 0; k < d; ++k) {
-      auto value = double(points(i, k));
-      if (shape == Shape::positive) value = std::fabs(value);
-      if (shape == Shape::offset) value += 1000;
-      if (shape == Shape::clustered)
-        value = value / 1000 + std::sin(double((i % 10 + 1) * (k + 1)));
-      if (shape == Shape::flat) {
-        value /= 100;
-        for (int axis = 0; axis < 8; ++axis)
-          value += along[axis] * std::sin(double((axis + 1) * (k + 1)));
-      }
-      points(i, k) = T(value);
-    }
-  }
-};
 
 namespace {
 
@@ -45,22 +19,6 @@ struct Definition {
   double absolute_epsilons = 0;
   bool is_absolute = false;
 };
-
-template <class T>
-Matrix<T> points_for(const Case& row, std::int64_t rows, std::uint64_t seed) {
-  Matrix<T> points(rows, row.d, row.layout == "left");
-  draw(points.elements, seed,
-       row.data == "binary" || row.variant == "hamming" || row.variant == "jaccard");
-  using Shape = typename ShapeKernel<T>::Shape;
-  const auto shape_if = [&](bool wanted, Shape shape) {
-    if (wanted) Kokkos::parallel_for("shape", rows, ShapeKernel<T>{points.view, shape});
-  };
-  shape_if(row.data == "offset", Shape::offset);
-  shape_if(row.data == "clustered", Shape::clustered);
-  shape_if(row.data == "flat", Shape::flat);
-  shape_if(row.variant == "jensenshannon", Shape::positive);
-  return points;
-}
 
 /// Rows of x and y, and where their distance is.
 struct Sample {

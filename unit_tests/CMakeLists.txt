@@ -18,11 +18,12 @@ metrikos_add_test_family(core adaptors.cpp checks.cpp half.cpp read_points.cpp)
 metrikos_add_test_family(distance accuracy.cpp batches.cpp composition.cpp condensed.cpp
                          interface.cpp metrics.cpp one_pair.cpp paired.cpp periodic.cpp products.cpp
                          strategies.cpp types.cpp weighted.cpp)
+metrikos_add_test_family(neighbors graphs.cpp knn.cpp metrics.cpp strategies.cpp)
 metrikos_add_test_family(reduction accuracy.cpp covariance.cpp interface.cpp ragged.cpp shapes.cpp
                          team.cpp types.cpp weights.cpp)
 metrikos_add_test_family(elementwise mapped.cpp operations.cpp transform.cpp)
 
-foreach(family distance reduction)
+foreach(family distance neighbors reduction)
   foreach(threads 1 2 7)
     add_test(NAME ${family}.threads_${threads} COMMAND ${family}_tests --gtest_filter=*AnyThreadCount)
     set_tests_properties(${family}.threads_${threads} PROPERTIES ENVIRONMENT OMP_NUM_THREADS=${threads})

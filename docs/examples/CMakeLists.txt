@@ -1,10 +1,30 @@
-foreach(example tour cdist reduce standardise)
-  add_executable(${example} ${example}.cpp)
-  target_link_libraries(${example} PRIVATE Metrikos::metrikos)
+# As a test, it runs with the remaining arguments and must print `output`, if that is not empty.
+function(metrikos_add_example name output)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE Metrikos::metrikos)
   if(Metrikos_ENABLE_TESTS)
-    add_test(NAME example.${example} COMMAND ${example})
+    add_test(NAME example.${name} COMMAND ${name} ${ARGN})
+    if(output)
+      set_tests_properties(example.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${output}")
+    endif()
   endif()
+endfunction()
+
+foreach(example tour cdist reduce standardise)
+  metrikos_add_example(${example} "")
 endforeach()
+
+if(Metrikos_ENABLE_KOKKOSKERNELS)
+  metrikos_add_example(spmv "within 0.2 is 0.15")
+endif()
+
+find_package(ZLIB)
+find_path(Metrikos_FASHION_MNIST t10k-images-idx3-ubyte.gz PATHS /usr/share/datasets/fashion-mnist)
+if(ZLIB_FOUND AND Metrikos_FASHION_MNIST)
+  metrikos_add_example(fashion_mnist "floats, k =  1: indices sum to 18094 and distances to 232610,"
+                       ${Metrikos_FASHION_MNIST} 1)
+  target_link_libraries(fashion_mnist PRIVATE ZLIB::ZLIB)
+endif()
 
 # A workflow preset takes no arguments, so a file of points comes through the environment.
 add_custom_target(run_tour COMMAND tour $ENV{METRIKOS_POINTS} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}

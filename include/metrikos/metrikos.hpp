@@ -3,4 +3,5 @@
 
 #include <metrikos/distance.hpp>
 #include <metrikos/elementwise.hpp>
+#include <metrikos/neighbors.hpp>
 #include <metrikos/reduction.hpp>

@@ -40,6 +40,26 @@ metrikos_precompile_pairs(bits std::uint32_t "JaccardOfBits<@T@>")
 metrikos_precompile_pairs(periodic "@T@" "PeriodicFormula<IntegerPowerSum<2, 2>, RectangularLattice>"
                           "PeriodicFormula<IntegerPowerSum<2, 2>, TriclinicLattice>")
 
+macro(metrikos_precompile_search name coordinate)
+  set(signatures "")
+  foreach(formula ${ARGN})
+    set(shared "Call<Kokkos::DefaultExecutionSpace>&, const tuning::Search&, const Matrix<const ${coordinate}>&,\
+ const SearchPoints<${coordinate}, DefaultFilter<Kokkos::DefaultExecutionSpace, ${formula}>>&, const ${formula}&")
+    list(APPEND signatures "void find_nearest(${shared}, Index, const NearestSink&)"
+         "void find_within(${shared}, const Radii&, bool, const GraphSink&)")
+  endforeach()
+  metrikos_precompile(search ${name} ${signatures})
+endmacro()
+
+metrikos_precompile_search(squares "@T@" "IntegerPowerSum<2, 2>" "IntegerPowerSum<2, 1>" HalfChord)
+metrikos_precompile_search(minkowski "@T@" "IntegerPowerSum<1, 1>" "IntegerPowerSum<3, 3>" "RealPowerSum<@T@>"
+                           Chebyshev)
+metrikos_precompile_search(others "@T@" Hamming Canberra BrayCurtis SharedEntropy Haversine)
+metrikos_precompile_search(words std::uint32_t "JaccardOfBits<@T@>" "BitCount<std::uint32_t>" "ByteSum<1>"
+                           "ByteSum<2>")
+metrikos_precompile_search(periodic "@T@" "PeriodicFormula<IntegerPowerSum<2, 2>, RectangularLattice>"
+                           "PeriodicFormula<IntegerPowerSum<2, 2>, TriclinicLattice>")
+
 macro(metrikos_precompile_reduce name sink)
   set(signatures "")
   foreach(formula ${ARGN})
@@ -58,7 +78,7 @@ metrikos_precompile_reduce(means "ValueSink<Moments<2>>" SecondMoments)
 metrikos_precompile(reduce products "void column_products(Call<Kokkos::DefaultExecutionSpace>&,\
  const double*, const ChunkedMatrix&, double*)")
 
-foreach(family pairs reduce)
+foreach(family pairs search reduce)
   configure_file(precompiled/${family}.hpp.in
                  ${PROJECT_BINARY_DIR}/include/metrikos/precompiled/${family}.hpp @ONLY)
 endforeach()

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <metrikos/core/checks.hpp>
 #include <metrikos/core/context.hpp>
@@ -23,6 +24,16 @@ struct SpaceOf<Context<Space>> : SpaceOf<Space> {};
 template <class On>
 using space_t = typename SpaceOf<On>::type;
 
+template <class Space>
+const Space& space_of(const Space& space) {
+  return space;
+}
+
+template <class Space>
+const Space& space_of(const Context<Space>& context) {
+  return context.space();
+}
+
 /// One public call, from entry to return: its profiling region, checks, labels and temporaries.
 template <class Space>
 class Call : public Checks {
@@ -32,6 +43,11 @@ class Call : public Checks {
 
   Call(const char* function, const Space& space) : Call(function, nullptr) {
     workspace_ = &own_workspace_.emplace(space);
+  }
+
+  Call(const char* function, Workspace<Space>* workspace)
+      : Checks(function), region_(std::string("Metrikos::") + function), workspace_(workspace) {
+    Kokkos::Profiling::pushRegion(region_);
   }
 
   Call(const Call&) = delete;
@@ -69,12 +85,19 @@ class Call : public Checks {
     return value;
   }
 
- private:
-  Call(const char* function, Workspace<Space>* workspace)
-      : Checks(function), region_(std::string("Metrikos::") + function), workspace_(workspace) {
-    Kokkos::Profiling::pushRegion(region_);
+  /// Waits for the instance, and returns a copy of `count` values.
+  template <class T>
+  std::vector<T> download(const T* values, Index count) const {
+    using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+    std::vector<T> copy(count);
+    Kokkos::deep_copy(
+        space(), Kokkos::View<T*, Kokkos::HostSpace, Unmanaged>(copy.data(), count),
+        Kokkos::View<const T*, typename Space::memory_space, Unmanaged>(values, count));
+    fence(space(), label("download"));
+    return copy;
   }
 
+ private:
   std::string region_;
   std::optional<Workspace<Space>> own_workspace_;
   Workspace<Space>* workspace_;

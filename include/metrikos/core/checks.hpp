@@ -68,6 +68,8 @@ class Checks {
  public:
   explicit Checks(const char* function) : function_(function) {}
 
+  const char* function() const { return function_; }
+
   /// The parts of the message are only formatted on failure.
   template <class... Parts>
   void require(bool condition, const Parts&... parts) const {

@@ -19,6 +19,9 @@ class Workspace {
 
   const Space& space() const { return space_; }
 
+  /// The caller orders the new instance after the kernels that use the buffers.
+  void move_to(const Space& space) { space_ = space; }
+
   void* buffer(std::size_t number, std::size_t bytes, const char* label) {
     if (number >= buffers_.size()) buffers_.resize(number + 1);
     Buffer& held = buffers_[number];

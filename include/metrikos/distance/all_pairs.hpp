@@ -2,6 +2,7 @@
 
 #include <metrikos/core/condensed.hpp>
 #include <metrikos/detail/dispatch/all_pairs.hpp>
+#include <metrikos/detail/dispatch/encode.hpp>
 #include <metrikos/distance/arguments.hpp>
 #include <metrikos/precompiled/pairs.hpp>
 

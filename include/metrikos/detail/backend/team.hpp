@@ -59,13 +59,20 @@ METRIKOS_INLINE void seal_copies() {
 #endif
 }
 
+/// Waits for the copies that this thread started.
+METRIKOS_INLINE void finish_own_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
 /// A barrier after which the whole team sees the copies that any of its threads started, but for
 /// those in its last `Pending` sets.
 template <int Pending = 0, class Team>
 METRIKOS_INLINE void finish_copies(const Team& team) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   if constexpr (Pending == 0) {
-    asm volatile("cp.async.wait_all;" ::: "memory");
+    finish_own_copies();
   } else {
     asm volatile("cp.async.wait_group %0;" : : "n"(Pending) : "memory");
   }

@@ -68,6 +68,7 @@ struct ThreadAtom : AtomShape<T, 1, 1> {
   }
 
   static METRIKOS_INLINE unsigned same_in_warp(unsigned value) { return value; }
+  static METRIKOS_INLINE unsigned pinned(unsigned value) { return value; }
   static METRIKOS_INLINE double sum_over(int /*lanes*/, double value) { return value; }
 
  private:
@@ -94,6 +95,14 @@ struct WarpAtom : AtomShape<T, 8, 4> {
   static METRIKOS_INLINE unsigned same_in_warp(unsigned value) {
 #ifdef __CUDA_ARCH__
     value = __shfl_sync(~0U, value, 0);
+#endif
+    return value;
+  }
+
+  /// The same for a value that differs between them. The whole warp must ask.
+  static METRIKOS_INLINE unsigned pinned(unsigned value) {
+#ifdef __CUDA_ARCH__
+    value = __shfl_xor_sync(~0U, __shfl_xor_sync(~0U, value, 1), 1);
 #endif
     return value;
   }

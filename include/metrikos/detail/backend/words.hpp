@@ -15,6 +15,24 @@ METRIKOS_INLINE int popcount(std::uint32_t word) {
 #endif
 }
 
+/// The number of the lowest bit that is set. One is.
+METRIKOS_INLINE int lowest_bit(std::uint32_t word) {
+#ifdef __CUDA_ARCH__
+  return __ffs(word) - 1;
+#else
+  return __builtin_ctz(word);
+#endif
+}
+
+/// `word` moved up by one bit, with the sign of `number` in the lowest.
+METRIKOS_INLINE std::uint32_t with_sign_bit(std::uint32_t word, std::int32_t number) {
+#ifdef __CUDA_ARCH__
+  return __funnelshift_l(number, word, 1);
+#else
+  return word << 1 | (number < 0 ? 1 : 0);
+#endif
+}
+
 /// `sum`, plus the gap between each two bytes to the power of `Degree`, which is 1 or 2.
 template <int Degree>
 METRIKOS_INLINE std::uint32_t add_byte_gaps(std::uint32_t sum, std::uint32_t u, std::uint32_t v) {

@@ -64,6 +64,21 @@ View allocate_uninitialized([[maybe_unused]] const Space& space, const std::stri
 #endif
 }
 
+/// The first `count` elements of the allocation that a rank-1 View starts, which may be more than
+/// it shows. If there are not so many, it has none.
+template <class View>
+View within_allocation(const View& view, std::size_t count) {
+  const auto* const record = view.impl_track().template get_record<typename View::memory_space>();
+  if (record == nullptr || record->data() != view.data() ||
+      record->size() / sizeof(typename View::value_type) < count)
+    return View();
+#if KOKKOS_VERSION >= 40700 && !defined(KOKKOS_ENABLE_IMPL_VIEW_LEGACY)
+  return View(view.data_handle(), typename View::mapping_type(typename View::extents_type(count)));
+#else
+  return View(view.impl_track(), View(view.data(), count).impl_map());
+#endif
+}
+
 /// Without this hint, a large functor is launched through constant memory, which waits.
 template <class Policy>
 auto light_weight(const Policy& policy) {

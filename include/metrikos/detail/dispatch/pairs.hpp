@@ -35,9 +35,7 @@ void run_pairs(Call<Space>& call, const Matrix<const T>& x, const Matrix<const T
       sizeof(typename decltype(sweep_of<tuning::SmallHostTile>(x, y, formula))::State);
 
   if constexpr (is_host_space<Space>) {
-    using Tile = std::conditional_t<state_bytes <= 2 * sizeof(T), tuning::HostTile<T>,
-                                    tuning::SmallHostTile>;
-    run(Tile{}, "host_tiles");
+    run(tuning::HostTileFor<T, state_bytes>{}, "host_tiles");
   } else if constexpr (is_periodic<Formula>) {
     if constexpr (state_bytes <= 8 && !has_long_step<Formula>) {
       using Large = tuning::PeriodicGpuTile<T>;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <metrikos/detail/backend/packet.hpp>
+#include <metrikos/detail/filter/products.hpp>
 #include <metrikos/detail/pairs/tile.hpp>
 #include <metrikos/detail/products/multiply.hpp>
 
@@ -89,6 +90,55 @@ using HostTile = Tile<Side<1, 128, 4, 4>, Side<1, 512 / int(sizeof(T)), 2 * Lane
 
 /// A user's large states would make HostTile overflow a thread's stack.
 using SmallHostTile = Tile<Side<1, 16, 2, 2>, Side<1, 16, 4, 4>, 64>;
+
+template <class T, std::size_t StateBytes>
+using HostTileFor = std::conditional_t<StateBytes <= 2 * sizeof(T), HostTile<T>, SmallHostTile>;
+
+/// For a few rows against many: a thread for each of those, which are staged 128 bytes at a time.
+template <class T>
+using ThinGpuTile = Tile<Side<1, int(sizeof(T)), int(sizeof(T)), gpu_lanes<T>>, Side<128, 1, 1, 1>,
+                         128 / int(sizeof(T)), 6, 128 / int(sizeof(T))>;
+
+using GpuFilterTile = FilterTile<WarpAtom<float>, 2, 2, 4, 4, 2, 2, 2, 192>;
+
+/// The searches' numbers are values, so that tests can shrink them.
+struct Search {
+  // The memory for a block of queries: the first, plus four times the inputs up to the second.
+  Index list_bytes = 192 << 20;
+  Index further_list_bytes = 1 << 30;
+  double room = 1;  // The share of its safe length that a list gets.
+
+  // Listing a candidate costs as much as so many coordinates. That sets the sizes of the samples.
+  double candidate_cost = 400;
+  double filtered_candidate_cost = 30000;
+  double largest_ratio = 400;
+  Index least_sample = 128;
+  Index unsampled_pairs = 1 << 18;  // A small search takes larger first samples, to save launches.
+
+  // Sorting so many candidates takes as long as a lone squad takes for each that it selects.
+  double sorted_per_selected = 100;
+
+  // A squad measures all the points for its query if they, or their coordinates, are so few.
+  Index most_scanned_points = 32;
+  double most_scanned_work = 4096;
+  Index busy_threads = 1 << 15;  // With so many queries, small squads fill the GPU.
+
+  Index most_untiled_points = 8;
+  double most_untiled_work = 2e7;
+  Index most_thin_queries = 24;
+  Index least_thin_depth = 16;
+  Index most_teams = 1 << 30;
+  Index idle_teams = 4224;
+
+  Index least_filtered_queries = 16;
+  Index least_filtered_points = 256;
+  Index least_filtered_depth = 4;
+  double least_filtered_work = 3e8;
+  Index least_filter_teams = 2112;
+
+  Index filtered_capacity = 1024;  // At least, for the list of a query with a radius.
+  Index graph_entries = 1 << 21;   // So many are sorted at a time.
+};
 
 /// The reduce engine's numbers are values, so that tests can shrink them.
 struct Reduce {

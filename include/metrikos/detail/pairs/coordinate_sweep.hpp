@@ -96,15 +96,16 @@ struct CoordinateSweep {
       for (int row = 0; row < row_slots; row += Rows::block) {
         Block block;
         for_block([&](int r, int c) { block[r][c] = states.at[row + r][column + c]; });
-        const auto add = [&](int k) {
-          add_coordinate(patch, panels, row, column, first, k, block);
+        const auto add = [&](const auto& y_panel, int k) {
+          add_coordinate(patch, panels.x, y_panel, row, column, first, k, block);
         };
         if (Tile::unroll > 1 && length == Tile::depth) {
+          const auto& y_panel = panels.y.for_whole_pass(patch.columns.thread);
           METRIKOS_DEVICE_UNROLL(Tile::unroll)
-          for (int k = 0; k < Tile::depth; ++k) add(k);
+          for (int k = 0; k < Tile::depth; ++k) add(y_panel, k);
         } else {
           METRIKOS_DEVICE_UNROLL(1)
-          for (int k = 0; k < length; ++k) add(k);
+          for (int k = 0; k < length; ++k) add(panels.y, k);
         }
         for_block([&](int r, int c) { states.at[row + r][column + c] = block[r][c]; });
       }
@@ -122,18 +123,21 @@ struct CoordinateSweep {
   }
 
   /// Adds coordinate `k` of a chunk to the block whose corner is at slots (row, column).
-  METRIKOS_INLINE void add_coordinate(const Patch<Tile>& patch, const Panels& panels, int row,
-                                      int column, Index first, int k, Block& block) const {
+  template <class XPanel, class YPanel>
+  METRIKOS_INLINE void add_coordinate(const Patch<Tile>& patch, const XPanel& x_panel,
+                                      const YPanel& y_panel, int row, int column, Index first,
+                                      int k, Block& block) const {
     METRIKOS_UNROLL
     for (int c = 0; c < Columns::block; c += Columns::lanes) {
-      const auto& v = panels.y.packet(k, patch.columns.thread, column + c);
+      const auto& v = y_panel.packet(k, patch.columns.thread, column + c);
       METRIKOS_UNROLL
-      for (int r = 0; r < Rows::block; ++r) {
-        const int u_lane = r % Rows::lanes;
-        const T u = panels.x.packet(k, patch.rows.thread, row + r - u_lane).lane[u_lane];
-        METRIKOS_VECTORIZE
-        for (int lane = 0; lane < Columns::lanes; ++lane) {
-          step(formula, block[r][c + lane], u, v.lane[lane], first + k);
+      for (int first_row = 0; first_row < Rows::block; first_row += Rows::lanes) {
+        const auto& u = x_panel.packet(k, patch.rows.thread, row + first_row);
+        METRIKOS_UNROLL
+        for (int r = 0; r < Rows::lanes; ++r) {
+          METRIKOS_VECTORIZE
+          for (int lane = 0; lane < Columns::lanes; ++lane)
+            step(formula, block[first_row + r][c + lane], u.lane[r], v.lane[lane], first + k);
         }
       }
     }

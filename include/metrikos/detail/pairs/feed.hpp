@@ -16,6 +16,7 @@ class Feed {
   METRIKOS_INLINE Feed(const Matrix<const T>& points, const Span<Side>& span, unsigned rank)
       : points_(points),
         span_(span),
+        rank_(rank),
         own_point_((points.is_row_major() ? rank / along_row : rank) % across_rows),
         own_k_(int((points.is_row_major() ? rank : rank / across_rows) % along_row)),
         offset_((span.first + own_point_) * points.row_stride + own_k_ * points.column_stride) {}
@@ -25,7 +26,7 @@ class Feed {
     const int count = remaining < Depth ? remaining : Depth;
     if constexpr (TeamSize == 1) {
       copy_packets(panel, count);
-    } else {
+    } else if (!start_whole_rows(panel, count)) {
       for (int k = 0; k < Depth && own_k_ + k < count; k += along_row) start_coordinate(panel, k);
     }
     offset_ += Depth * points_.column_stride;
@@ -62,6 +63,32 @@ class Feed {
     }
   }
 
+  /// Copies 16 bytes at a time to a row-major panel, or returns false if that cannot be done.
+  METRIKOS_INLINE bool start_whole_rows([[maybe_unused]] Panel<T, Side, Depth>& panel,
+                                        [[maybe_unused]] int count) const {
+    constexpr int lanes = 16 / int(sizeof(T));
+    if constexpr (Side::slots == 1 && Depth % lanes == 0) {
+      using Piece = Packet<T, lanes>;
+      constexpr int pieces = Depth / lanes;
+      const T* const corner = points_.data + offset_ - own_point_ * points_.row_stride - own_k_;
+      if (points_.column_stride != 1 || (points_.row_stride | count) % lanes != 0 ||
+          reinterpret_cast<std::uintptr_t>(corner) % 16 != 0)
+        return false;
+      const int k = int(rank_ % pieces) * lanes;
+      METRIKOS_DEVICE_UNROLL()
+      for (int first = 0; first < Side::points && k < count; first += TeamSize / pieces) {
+        const int point = first + int(rank_ / pieces);
+        const T* const source =
+            corner + (span_.clamped(point) - span_.first) * points_.row_stride + k;
+        start_copy<Cache::bypass>(reinterpret_cast<Piece*>(&panel.place(k, point)),
+                                  reinterpret_cast<const Piece*>(source));
+      }
+      return true;
+    } else {
+      return false;
+    }
+  }
+
   // A lone thread fills whole packets, which a compiler turns into vector moves or shuffles.
   METRIKOS_INLINE void copy_packets(Panel<T, Side, Depth>& panel, int count) const {
     const int slots = span_.slots();
@@ -82,6 +109,7 @@ class Feed {
 
   const Matrix<const T>& points_;
   const Span<Side>& span_;
+  unsigned rank_;
   unsigned own_point_;
   int own_k_;
   Index offset_;  // Of this thread's first element in the next chunk.

@@ -1,6 +1,7 @@
 // The distance of one pair by one thread, in the order in which the register tiles add.
 #pragma once
 
+#include <metrikos/detail/backend/packet.hpp>
 #include <metrikos/detail/pairs/cascade.hpp>
 #include <metrikos/detail/pairs/normalise.hpp>
 #include <metrikos/detail/pairs/rescue.hpp>
@@ -22,6 +23,36 @@ METRIKOS_INLINE ComputedPoint<Function> computed_point(const Function& function)
   return {function};
 }
 
+/// A row that a GPU reads in 16-byte loads, if its address allows.
+template <class T>
+class WideRow {
+ public:
+  METRIKOS_INLINE explicit WideRow(const Vector<const T>& row)
+      : row_(row),
+        is_aligned_(row.stride == 1 && reinterpret_cast<std::uintptr_t>(row.data) % 16 == 0) {}
+
+  METRIKOS_INLINE T operator[](Index k) const { return row_[k]; }
+
+  /// Coordinates k to k + 3, where k is a multiple of four.
+  METRIKOS_INLINE Packet<T, 4> four(Index k) const {
+    Packet<T, 4> values;
+    constexpr int lanes = 16 / int(sizeof(T));
+    if (in_gpu_code && is_aligned_) {
+      METRIKOS_UNROLL
+      for (int own = 0; own < 4; ++own)
+        values.lane[own] = Bundle<T, lanes>::at(row_.data + k + own / lanes * lanes)[own % lanes];
+    } else {
+      METRIKOS_UNROLL
+      for (int own = 0; own < 4; ++own) values.lane[own] = row_[k + own];
+    }
+    return values;
+  }
+
+ private:
+  Vector<const T> row_;
+  bool is_aligned_;
+};
+
 /// An element as the type that a formula takes.
 template <class T, class Element>
 METRIKOS_INLINE T as_coordinate(const Element& element) {
@@ -34,7 +65,25 @@ METRIKOS_INLINE state_t<Formula, T> state_of(const Formula& formula, const U& u,
   using Single = Cells<state_t<Formula, T>, 1, 1>;
   const auto state_of_run = [&](Index first) {
     Single single{};
-    for (int own = 0; own < (d - first < run_length ? int(d - first) : run_length); ++own) {
+    const int length = d - first < run_length ? int(d - first) : run_length;
+    int own = 0;
+    if constexpr (in_gpu_code && std::is_same_v<U, WideRow<T>> && !has_long_step<Formula>) {
+      for (; own + 16 <= length; own += 16) {
+        Packet<T, 4> us[4];
+        Packet<T, 4> vs[4];
+        METRIKOS_UNROLL
+        for (int part = 0; part < 4; ++part) {
+          us[part] = u.four(first + own + 4 * part);
+          vs[part] = v.four(first + own + 4 * part);
+        }
+        METRIKOS_UNROLL
+        for (int k = 0; k < 16; ++k) {
+          step(formula, single.at[0][0], us[k / 4].lane[k % 4], vs[k / 4].lane[k % 4],
+               first + own + k);
+        }
+      }
+    }
+    for (; own < length; ++own) {
       const Index k = first + own;
       step(formula, single.at[0][0], as_coordinate<T>(u[k]), as_coordinate<T>(v[k]), k);
     }
@@ -48,13 +97,12 @@ METRIKOS_INLINE state_t<Formula, T> state_of(const Formula& formula, const U& u,
     }
     return state;
   }
-  if (d <= run_length) return state_of_run(0).at[0][0];
 
   Cascade<Single> cascade{};
   for (Index run = 0;; ++run) {
     Single single = state_of_run(run * run_length);
     const bool is_last = d <= (run + 1) * run_length;
-    cascade.carry(formula, single, run, is_last, single);
+    if (run > 0 || !is_last) cascade.carry(formula, single, run, is_last, single);
     if (is_last) return single.at[0][0];
   }
 }

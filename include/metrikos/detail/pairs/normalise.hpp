@@ -129,7 +129,10 @@ class NormalisedRow {
   double factor_ = 1;
 };
 
-template <class T, class Rule, class Element>
+/// Whether a row's sums are shared between lanes, or taken in the order in which `distance` does.
+enum class RowSums { shared, in_order };
+
+template <class T, RowSums Sums, class Rule, class Element>
 struct NormaliseKernel {
   Rule rule;
   Stack<const Element> from;
@@ -144,8 +147,7 @@ struct NormaliseKernel {
          number < from.count * from.first.rows; number += stride) {
       const Index batch = from.count == 1 ? 0 : number / from.first.rows;
       const NormalisedRow<T, Rule, Vector<const Element>> row(
-          rule, from[batch].row(number - batch * from.first.rows), d,
-          VectorLanes<Team>{team, lanes});
+          rule, from[batch].row(number - batch * from.first.rows), d, summing_lanes(team));
       T* const own = to + number * d;
       Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, lanes), [&](int lane) {
         METRIKOS_DEVICE_UNROLL(8)
@@ -153,21 +155,32 @@ struct NormaliseKernel {
       });
     }
   }
+
+ private:
+  template <class Team>
+  METRIKOS_INLINE auto summing_lanes([[maybe_unused]] const Team& team) const {
+    if constexpr (Sums == RowSums::shared) {
+      return VectorLanes<Team>{team, lanes};
+    } else {
+      return OneLane{};
+    }
+  }
 };
 
 /// A normalised copy that lasts as long as the call.
-template <class T, class Space, class Rule, class Element>
+template <class T, RowSums Sums, class Space, class Rule, class Element>
 Stack<const T> normalised(Call<Space>& call, const Stack<const Element>& points, const Rule& rule) {
   const Index rows = points.count * points.first.rows;
   const Index d = points.first.columns;
   T* const to = call.template temporary<T>(rows * d, "normalised");
   int lanes = 1;
-  while (!is_host_space<Space> && lanes < 32 && 8 * lanes < d) lanes *= 2;
+  while (!is_host_space<Space> && lanes < (Sums == RowSums::shared ? 32 : 8) && 8 * lanes < d)
+    lanes *= 2;
   const int threads = is_host_space<Space> ? 1 : 128 / lanes;
   const Kokkos::TeamPolicy<Space> policy(
       call.space(), int(std::min<Index>(ceil_div<Index>(rows, threads), 1 << 30)), threads, lanes);
   Kokkos::parallel_for(call.label("normalise"), light_weight(policy),
-                       NormaliseKernel<T, Rule, Element>{rule, points, to, lanes});
+                       NormaliseKernel<T, Sums, Rule, Element>{rule, points, to, lanes});
   return {{to, points.first.rows, d, d, 1}, points.count, points.first.rows * d};
 }
 

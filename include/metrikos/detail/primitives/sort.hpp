@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <metrikos/core/call.hpp>
+#include <metrikos/detail/primitives/scan.hpp>
 
 namespace metrikos::detail {
 
@@ -57,30 +58,18 @@ struct RadixKernel {
   KOKKOS_FUNCTION void operator()(Index stretch) const { pass.run<Step>(stretch); }
 };
 
-struct ExclusiveSumKernel {
-  using value_type = Index;
-  Index* values;
-
-  KOKKOS_FUNCTION void operator()(Index i, Index& sum, bool is_final) const {
-    const Index value = values[i];
-    if (is_final) values[i] = sum;
-    sum += value;
-  }
-};
-
 /// Sorts by the keys' lowest `bits`, and returns whichever of the two buffers holds the result.
 template <class Space>
 KeyedValues stable_sort(Call<Space>& call, KeyedValues data, KeyedValues spare, Index size,
                         int bits) {
   const Index stretches = std::clamp<Index>(size / 4096, 1, call.space().concurrency());
   const Index tally_count = stretches * RadixPass::digits;
-  Index* const tallies = call.template temporary<Index>(tally_count, "sort");
+  Index* const tallies = call.template temporary<Index>(tally_count + 1, "sort");
   const auto policy = range_policy(call.space(), stretches);
   for (int shift = 0; shift < bits; shift += RadixPass::digit_bits) {
     const RadixPass pass{data, spare, size, size / stretches, stretches, shift, tallies};
     Kokkos::parallel_for(call.label("sort_count"), policy, RadixKernel<RadixPass::Count>{pass});
-    Kokkos::parallel_scan(call.label("sort_scan"), range_policy(call.space(), tally_count),
-                          ExclusiveSumKernel{tallies});
+    counts_to_offsets(call, tallies, tally_count);
     Kokkos::parallel_for(call.label("sort_place"), policy, RadixKernel<RadixPass::Place>{pass});
     std::swap(data, spare);
   }

@@ -9,6 +9,53 @@
 
 namespace metrikos::detail {
 
+template <class T>
+struct Middle {
+  T centre;
+  T range;
+};
+
+/// Of coordinate k, in a sample of the rows of x and y.
+template <class T, class Points>
+METRIKOS_INLINE Middle<T> middle_of(const Points& x, const Points& y, Index k) {
+  constexpr int samples = 64;
+  T values[samples];
+  METRIKOS_DEVICE_UNROLL()
+  for (int i = 0; i < samples; ++i) {
+    // Steps of the golden ratio cover the rows evenly, and follow no period in them.
+    const auto fraction = std::uint64_t(std::uint32_t(0x9e3779b9U * (i + 1U)) >> 8);
+    const Points& points = i < samples / 2 ? x : y;
+    values[i] = points(Index(fraction * std::uint64_t(points.rows) >> 24), k);
+  }
+
+  // The two extremes are moved in to their neighbours, so that one outlier changes nothing.
+  T least[2]{Float<T>::infinity, Float<T>::infinity};
+  T greatest[2]{-Float<T>::infinity, -Float<T>::infinity};
+  METRIKOS_DEVICE_UNROLL()
+  for (const T value : values) {
+    least[1] = value < least[1] ? std::fmax(value, least[0]) : least[1];
+    least[0] = std::fmin(value, least[0]);
+    greatest[1] = value > greatest[1] ? std::fmin(value, greatest[0]) : greatest[1];
+    greatest[0] = std::fmax(value, greatest[0]);
+  }
+  T sum = 0;
+  T squares = 0;
+  METRIKOS_DEVICE_UNROLL()
+  for (const T value : values) {
+    const T lifted = clamp(value, least[1], greatest[1]) - least[1];
+    sum += lifted;
+    squares += lifted * lifted;
+  }
+  const T range = greatest[1] - least[1];
+  const T mean = least[1] + sum / samples;
+  const T half_spread = std::sqrt((squares - sum * sum / samples) / samples) / 2;
+
+  // A centre with few digits, best of all 0, keeps short numbers short when it is subtracted.
+  if (!(std::fabs(mean) >= half_spread && std::isfinite(mean))) return {0, range};
+  const T grid = bit_cast<T>(bits_of(half_spread) & bits_of(Float<T>::infinity));
+  return {grid > std::fabs(mean) * Float<T>::epsilon ? std::rint(mean / grid) * grid : mean, range};
+}
+
 /// An iteration takes one coordinate, from a sample of the points.
 template <class T>
 struct CentreOfSampleKernel {
@@ -19,47 +66,7 @@ struct CentreOfSampleKernel {
 
   KOKKOS_FUNCTION void operator()(Index k) const {
     if (k == 0) counters[0] = counters[1] = counters[2] = 0;
-    centre[k] = centre_of(k);
-  }
-
- private:
-  static constexpr int samples = 64;
-
-  METRIKOS_INLINE T centre_of(Index k) const {
-    T values[samples];
-    METRIKOS_DEVICE_UNROLL()
-    for (int i = 0; i < samples; ++i) {
-      // Steps of the golden ratio cover the rows evenly, and follow no period in them.
-      const auto fraction = std::uint64_t(std::uint32_t(0x9e3779b9U * (i + 1U)) >> 8);
-      const Matrix<const T>& points = i < samples / 2 ? x : y;
-      values[i] = points(Index(fraction * std::uint64_t(points.rows) >> 24), k);
-    }
-
-    // The two extremes are moved in to their neighbours, so that one outlier changes nothing.
-    T least[2]{Float<T>::infinity, Float<T>::infinity};
-    T greatest[2]{-Float<T>::infinity, -Float<T>::infinity};
-    METRIKOS_DEVICE_UNROLL()
-    for (const T value : values) {
-      least[1] = value < least[1] ? std::fmax(value, least[0]) : least[1];
-      least[0] = std::fmin(value, least[0]);
-      greatest[1] = value > greatest[1] ? std::fmin(value, greatest[0]) : greatest[1];
-      greatest[0] = std::fmax(value, greatest[0]);
-    }
-    T sum = 0;
-    T squares = 0;
-    METRIKOS_DEVICE_UNROLL()
-    for (const T value : values) {
-      const T lifted = clamp(value, least[1], greatest[1]) - least[1];
-      sum += lifted;
-      squares += lifted * lifted;
-    }
-    const T mean = least[1] + sum / samples;
-    const T half_spread = std::sqrt((squares - sum * sum / samples) / samples) / 2;
-
-    // A centre with few digits, best of all 0, keeps short numbers short when it is subtracted.
-    if (!(std::fabs(mean) >= half_spread && std::isfinite(mean))) return 0;
-    const T grid = bit_cast<T>(bits_of(half_spread) & bits_of(Float<T>::infinity));
-    return grid > std::fabs(mean) * Float<T>::epsilon ? std::rint(mean / grid) * grid : mean;
+    centre[k] = middle_of<T>(x, y, k).centre;
   }
 };
 

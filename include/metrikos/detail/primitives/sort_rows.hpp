@@ -1,0 +1,95 @@
+// Sorts each row of a list, with an iteration for each value, so that rows of any lengths fill a
+// GPU.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include <metrikos/core/call.hpp>
+#include <metrikos/detail/backend/divisor.hpp>
+
+namespace metrikos::detail {
+
+/// A row's positions in the list.
+struct RowExtent {
+  Index first;
+  Index end;
+};
+
+struct EqualRows {
+  Divisor length;
+
+  METRIKOS_INLINE RowExtent around(Index position) const {
+    const Index first = position - length.divide(position).rest;
+    return {first, first + length.value()};
+  }
+};
+
+/// Part of a CRS row map. Positions count from its first row.
+struct RaggedRows {
+  const std::size_t* offsets;
+  Index rows;
+
+  METRIKOS_INLINE RowExtent around(Index position) const {
+    Index row = 0;
+    for (Index span = rows; span > 1; span -= span / 2) {
+      if (Index(offsets[row + span / 2] - offsets[0]) <= position) row += span / 2;
+    }
+    return {Index(offsets[row] - offsets[0]), Index(offsets[row + 1] - offsets[0])};
+  }
+};
+
+/// Moves each value to its rank in a run: by counting in the first pass, and after that by
+/// searching the sorted half of the run that it is not in.
+template <class Value, class Rows, class Precedes>
+struct SortPass {
+  static constexpr Index first_run = 32;
+
+  const Value* from;
+  Value* to;
+  Rows rows;
+  Index run;
+
+  KOKKOS_FUNCTION void operator()(Index position) const {
+    const RowExtent row = rows.around(position);
+    const Index first = row.first + ((position - row.first) & -run);
+    const Index end = first + run < row.end ? first + run : row.end;
+    const Value own = from[position];
+    Index rank = 0;
+    if (run == first_run) {
+      for (Index other = first; other < end; ++other) rank += Precedes{}(from[other], own) ? 1 : 0;
+    } else {
+      const Index middle = first + run / 2 < end ? first + run / 2 : end;
+      rank = position < middle ? position - first + count_before(own, middle, end)
+                               : position - middle + count_before(own, first, middle);
+    }
+    to[first + rank] = own;
+  }
+
+ private:
+  METRIKOS_INLINE Index count_before(const Value& own, Index first, Index end) const {
+    Index low = first;
+    while (low < end) {
+      const Index middle = low + (end - low) / 2;
+      const bool precedes = Precedes{}(from[middle], own);
+      low = precedes ? middle + 1 : low;
+      end = precedes ? end : middle;
+    }
+    return low - first;
+  }
+};
+
+/// No two values of a row are equivalent. Returns whichever of the two buffers holds the result.
+template <class Precedes, class Space, class Value, class Rows>
+Value* sort_rows(const Call<Space>& call, Value* values, Value* spare, Index size, const Rows& rows,
+                 Index longest) {
+  using Pass = SortPass<Value, Rows, Precedes>;
+  for (Index sorted = 1; sorted < longest; std::swap(values, spare)) {
+    sorted = sorted == 1 ? Pass::first_run : 2 * sorted;
+    Kokkos::parallel_for(call.label("sort"), range_policy(call.space(), size),
+                         Pass{values, spare, rows, sorted});
+  }
+  return values;
+}
+
+}  // namespace metrikos::detail

@@ -1,0 +1,90 @@
+// A point that may be a query's neighbour. Distances of every type become integers of the same
+// order, so that the kernels that select and sort are compiled once.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include <metrikos/metrics/formula.hpp>
+
+namespace metrikos::detail {
+
+using Key = std::uint64_t;
+
+/// NaN comes last, and -0 is 0.
+template <class Distance>
+METRIKOS_INLINE Key key_of(Distance distance) {
+  if constexpr (std::is_integral_v<Distance>) {
+    return distance;
+  } else {
+    using Bits = typename Float<Distance>::Bits;
+    constexpr Bits sign = ~(~Bits{0} >> 1);
+    const Bits bits = bits_of(distance);
+    return std::isnan(distance) ? ~Bits{0} : distance < 0 ? ~bits : bits | sign;
+  }
+}
+
+template <class Distance>
+METRIKOS_INLINE Distance distance_of(Key key) {
+  if constexpr (std::is_integral_v<Distance>) {
+    return Distance(key);
+  } else {
+    using Bits = typename Float<Distance>::Bits;
+    constexpr Bits sign = ~(~Bits{0} >> 1);
+    return bit_cast<Distance>((key & sign) != 0 ? Bits(key) ^ sign : ~Bits(key));
+  }
+}
+
+template <class T, class Formula, class = void>
+struct SearchedAs {
+  using type = T;
+};
+
+template <class Word, class Formula>
+struct SearchedAs<Word, Formula, std::enable_if_t<!std::is_floating_point_v<Word>>> {
+  using type = distance_t<Formula, state_t<Formula, Word>>;
+};
+
+/// The type in which a search compares distances, given that of the coordinates.
+template <class T, class Formula>
+using searched_t = typename SearchedAs<T, Formula>::type;
+
+struct alignas(16) Candidate {
+  Key key;
+  Index index;
+
+  /// These two are before and after every real one.
+  static METRIKOS_INLINE Candidate first() { return {0, -1}; }
+  static METRIKOS_INLINE Candidate last() { return {~Key{0}, INT64_MAX}; }
+
+  METRIKOS_INLINE bool operator<(const Candidate& other) const {
+    return (key < other.key) | ((key == other.key) & (index < other.index));
+  }
+
+  /// The least bound that admits this one.
+  METRIKOS_INLINE Candidate next() const { return {key, index + 1}; }
+};
+
+struct ByDistance {
+  METRIKOS_INLINE bool operator()(const Candidate& a, const Candidate& b) const { return a < b; }
+};
+
+struct ByIndex {
+  METRIKOS_INLINE bool operator()(const Candidate& a, const Candidate& b) const {
+    return a.index < b.index;
+  }
+};
+
+/// The bound that admits the distances up to `radius`. NaN admits none.
+template <class Distance>
+METRIKOS_INLINE Candidate bound_within(double radius) {
+  if constexpr (std::is_integral_v<Distance>) {
+    if (!(radius >= 0)) return Candidate::first();
+    return {radius < double(~Distance{0}) ? Key(radius) : Key(~Distance{0}), INT64_MAX};
+  } else {
+    const auto nearest = std::isnan(radius) ? -Float<Distance>::infinity : Distance(radius);
+    return {key_of(nearest), nearest <= radius ? INT64_MAX : 0};
+  }
+}
+
+}  // namespace metrikos::detail

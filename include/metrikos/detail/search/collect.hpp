@@ -1,0 +1,205 @@
+// The pairs engine's consumer for searches, and the kernels that feed it.
+#pragma once
+
+#include <metrikos/detail/backend/rare.hpp>
+#include <metrikos/detail/pairs/launch.hpp>
+#include <metrikos/detail/search/lists.hpp>
+
+namespace metrikos::detail {
+
+/// Which pairs reach the lists.
+enum class Keep {
+  all,      // Each at its column's place.
+  bounded,  // Those before the query's bound.
+  nearest   // One, which is kept as the bound itself: see `squeezed`.
+};
+
+/// A 32-bit key and a 32-bit index as one key, so that an atomic minimum picks the nearest.
+METRIKOS_INLINE Key squeezed(const Candidate& candidate) {
+  return candidate.key << 32 | Key(candidate.index);
+}
+
+METRIKOS_INLINE Candidate unsqueezed(Key key) { return {key >> 32, Index(key & 0xffffffff)}; }
+
+inline constexpr Index no_self = INT64_MIN / 2;
+
+/// Takes the pairs of some queries and a sample of the points.
+struct Collector {
+  Lists lists;
+  Subset queries;
+  Sample points;
+  Keep keep;
+  Index self = no_self;  // The point that query 0 is, if each query is to leave itself out.
+
+  /// No farther point is wanted, of those from number `first` on.
+  template <class Distance>
+  METRIKOS_INLINE Distance limit(Index i, Index first) const {
+    Candidate bound = lists.bounds[i];
+    if (keep == Keep::nearest) bound = unsqueezed(bound.key);
+    const bool loses_ties = points.is_whole() && bound.index <= first && bound.key != 0;
+    const Key zeros = std::is_floating_point_v<Distance> && bound.key == key_of(Distance()) ? 2 : 1;
+    return distance_of<Distance>(bound.key - (loses_ties ? zeros : 0));
+  }
+
+  METRIKOS_INLINE void offer(Index i, Index j, Key key) const {
+    const Candidate candidate{key, points[j]};
+    if (keep == Keep::all) {
+      lists[i][j] = candidate;
+    } else if (keep == Keep::nearest) {
+      if (squeezed(candidate) < lists.bounds[i].key)
+        Kokkos::atomic_fetch_min(&lists.bounds[i].key, squeezed(candidate));
+    } else if (candidate < lists.bounds[i] && candidate.index != self + queries[i]) {
+      lists.append(i, candidate);
+    }
+  }
+};
+
+template <class Tile, class Distance>
+struct Collect {
+  using Rows = typename Tile::Rows;
+  using Columns = typename Tile::Columns;
+  static constexpr bool upper_only = false;
+
+  Collector collector;
+  Index queries;
+
+  /// One thread's share of a tile.
+  class Writer {
+   public:
+    METRIKOS_INLINE Writer(const Collect& collect, Index first, const Span<Columns>& columns)
+        : collector_(collect.collector), first_(first), columns_(columns) {
+      METRIKOS_DEVICE_UNROLL()
+      for (int row = 0; row < Rows::slots; ++row) {  // All at once, so that the loads overlap.
+        const Index i = first + row * Rows::threads;
+        limits_[row] =
+            i < collect.queries ? collector_.limit<Distance>(i, columns.first) : Distance();
+      }
+    }
+
+    template <class Finished>
+    METRIKOS_INLINE void put(const Finished* finished) {
+      const int count = columns_.live_slots();
+      const int slots = columns_.slots();
+      const Index i = first_ + row_ * Rows::threads;
+      Distance limit = limits_[row_++];
+      Distance distances[Columns::slots];
+      int any = 0;
+      METRIKOS_VECTORIZE
+      for (int slot = 0; slot < slots; ++slot) {
+        distances[slot] = Distance(finished[slot]);
+        any |= distances[slot] > limit ? 0 : 1;
+      }
+      if (any == 0) return;
+
+      if (collector_.keep == Keep::nearest) {
+        for (int slot = 0; slot < slots; ++slot)
+          limit = distances[slot] < limit || (is_nan(limit) && slot == 0) ? distances[slot] : limit;
+      }
+      for_each_not_above<Columns::slots>(distances, count, limit, [&](int slot, Distance distance) {
+        collector_.offer(i, columns_.first + columns_.offset(slot), key_of(distance));
+      });
+    }
+
+   private:
+    const Collector& collector_;
+    Index first_;
+    Span<Columns> columns_;
+    Distance limits_[Rows::slots];
+    int row_ = 0;
+  };
+
+  METRIKOS_INLINE Writer rows(Index first, int /*apart*/, Index /*last*/,
+                              const Span<Columns>& columns) const {
+    return Writer(*this, first, columns);
+  }
+
+  template <class Finished>
+  METRIKOS_INLINE void put(Index i, Index j, Finished distance) const {
+    collector.offer(i, j, key_of(Distance(distance)));
+  }
+};
+
+/// Calls `visit(row, column)` for cells `first`, `first + apart` and so on of a grid. They count
+/// along its shorter side first, so that the longer side's points are read from memory once.
+template <class Visit>
+METRIKOS_INLINE void for_cells(Index down, Index across, Index first, Index apart,
+                               const Visit& visit) {
+  const Index shorter = down < across ? down : across;
+  METRIKOS_DEVICE_UNROLL(1)
+  for (Index cell = first; cell < down * across; cell += apart) {
+    const Index slow =
+        cell >> 32 == 0 ? std::uint32_t(cell) / std::uint32_t(shorter) : cell / shorter;
+    const Index fast = cell - slow * shorter;
+    visit(down < across ? fast : slow, down < across ? slow : fast);
+  }
+}
+
+/// Only the device may know how many queries there are, so a fixed number of teams share the tiles.
+template <class Engine>
+struct CollectKernel {
+  Engine engine;
+
+  template <class Team>
+  METRIKOS_INLINE void operator()(const Team& team) const {
+    constexpr Index rows = Engine::Tile::Rows::points;
+    constexpr Index columns = Engine::Tile::Columns::points;
+    Engine own = engine;
+    own.sweep.x.rows = own.consumer.queries = engine.consumer.collector.queries.count.get();
+    auto& scratch = scratch_of<Engine>(team);
+    bool is_first = true;
+    for_cells(ceil_div(own.sweep.x.rows, rows), ceil_div(own.sweep.y.rows, columns),
+              team.league_rank(), team.league_size(), [&](Index row, Index column) {
+                if (!is_first) team.team_barrier();
+                is_first = false;
+                own.run_tile(team, {row * rows, column * columns}, scratch);
+              });
+  }
+};
+
+template <class Tile, class Space, class T, class Formula>
+void collect_by_tiles(const std::string& label, const Space& space, const Matrix<const T>& x,
+                      const Matrix<const T>& y, const Formula& formula, const Collector& collector,
+                      Index most_teams) {
+  const auto engine = engine_of<Tile>(sweep_of<Tile>(x, y, formula),
+                                      Collect<Tile, searched_t<T, Formula>>{collector, x.rows});
+  using Engine = std::decay_t<decltype(engine)>;
+  const Index tiles =
+      ceil_div<Index>(x.rows, Tile::Rows::points) * ceil_div<Index>(y.rows, Tile::Columns::points);
+  run_teams<Tile::team_size, Tile::resident, typename Engine::Scratch, Tile::scratch_level>(
+      label, space, std::min(tiles, most_teams), CollectKernel<Engine>{engine});
+}
+
+/// Measures one pair at a time.
+template <class T, class Formula>
+struct Measurer {
+  using Distance = searched_t<T, Formula>;
+
+  Matrix<const T> x;
+  Matrix<const T> y;
+  Formula formula;
+
+  METRIKOS_INLINE Distance operator()(Index i, Index j) const {
+    return Distance(measure<T>(formula, WideRow<T>(x.row(i)), WideRow<T>(y.row(j)), x.columns));
+  }
+
+  METRIKOS_INLINE Candidate candidate(Index i, Index j) const { return {key_of((*this)(i, j)), j}; }
+};
+
+/// For so few queries or points that a tile would have little to share.
+template <class T, class Formula>
+struct CollectUntiledKernel {
+  Measurer<T, Formula> measured;
+  Collector collector;
+  Index iterations;
+
+  KOKKOS_FUNCTION void operator()(Index first) const {
+    for_cells(collector.queries.count.get(), measured.y.rows, first, iterations,
+              [&](Index i, Index j) {
+                const auto limit = collector.limit<searched_t<T, Formula>>(i, j);
+                const auto distance = measured(i, j);
+                if (!(distance > limit)) collector.offer(i, j, key_of(distance));
+              });
+  }
+};
+
+}  // namespace metrikos::detail

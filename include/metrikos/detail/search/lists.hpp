@@ -1,0 +1,89 @@
+// Where a search gathers its candidates: a list for each query, in no particular order.
+#pragma once
+
+#include <metrikos/detail/primitives/select.hpp>
+#include <metrikos/detail/search/candidate.hpp>
+#include <metrikos/detail/search/subsets.hpp>
+
+namespace metrikos::detail {
+
+struct Lists {
+  Candidate* entries;
+  Index stride;  // From one list to the next. With 0, each count starts as its list's offset.
+  Index capacity;
+  Index* counts;      // They keep counting once a list is full.
+  Candidate* bounds;  // Only what comes before its query's bound is wanted.
+
+  template <class Space>
+  static Lists temporary(Call<Space>& call, Index queries, Index capacity) {
+    return {call.template temporary<Candidate>(queries * capacity, "candidates"), capacity,
+            capacity, call.template temporary<Index>(queries, "counts"),
+            call.template temporary<Candidate>(queries, "bounds")};
+  }
+
+  METRIKOS_INLINE Candidate* operator[](Index i) const { return entries + i * stride; }
+
+  /// Other threads may be appending.
+  METRIKOS_INLINE Index count_so_far(Index i) const {
+    return *static_cast<const volatile Index*>(counts + i);
+  }
+
+  METRIKOS_INLINE void append(Index i, const Candidate& candidate) const {
+    const Index place = Kokkos::atomic_fetch_add(counts + i, Index{1});
+    if (place < capacity) (*this)[i][place] = candidate;
+  }
+};
+
+/// The queries that one kernel leaves to a later one, in no particular order.
+struct Leftovers {
+  Index* count;
+  Index* rows;
+
+  template <class Space>
+  static Leftovers temporary(Call<Space>& call, Index queries) {
+    Index* const numbers = call.template temporary<Index>(1 + queries, "leftovers");
+    return {numbers, numbers + 1};
+  }
+
+  /// Returns the query's number among them.
+  METRIKOS_INLINE Index add(Index i) const {
+    const Index number = Kokkos::atomic_fetch_add(count, Index{1});
+    rows[number] = i;
+    return number;
+  }
+
+  Subset among(Index queries) const { return {{queries, count}, rows}; }
+};
+
+/// Keeps those of a list's `count` ≥ k candidates that `may_stay(candidate, kth)`, given the k-th
+/// best, and returns that one. The k best may stay.
+template <class MayStay>
+METRIKOS_INLINE Candidate cut(const Squad& squad, Candidate* list, Index& count, Index k,
+                              const MayStay& may_stay) {
+  // A long list is first cut by the k-th of a part of it, since that takes many passes to find.
+  Index part = k > 1 && count > 8 * k + 64 ? Index(std::sqrt(float(count) * float(k))) : count;
+  for (;; part = count) {
+    const Candidate kth = kth_of(
+        squad, part, k, [=](Index place) { return list[place]; }, Candidate::first(),
+        Candidate::last());
+    const bool is_final = part == count;
+    count = keep_if(
+        squad, list, count, [&](const Candidate& own) { return may_stay(own, kth); }, list);
+    if (is_final) return kth;
+  }
+}
+
+/// Leaves the k best at the front of a list, and returns the least bound that admits them.
+METRIKOS_INLINE Candidate keep_best(const Squad& squad, Candidate* list, Index count, Index k) {
+  return cut(squad, list, count, k,
+             [](const Candidate& own, const Candidate& kth) { return !(kth < own); })
+      .next();
+}
+
+METRIKOS_INLINE void copy_best(const Squad& squad, Candidate* list, Index count, Index k,
+                               Candidate* to) {
+  if (count > k) keep_best(squad, list, count, k);
+  for (Index place = squad.lane(); place < k; place += squad.size()) to[place] = list[place];
+}
+
+}  // namespace metrikos::detail

@@ -1,0 +1,80 @@
+// From a search's Views and metric to the rows and the formula that its kernels take.
+#pragma once
+
+#include <any>
+#include <array>
+
+#include <metrikos/detail/dispatch/arithmetic.hpp>
+#include <metrikos/detail/dispatch/encode.hpp>
+#include <metrikos/precompiled/search.hpp>
+
+namespace metrikos::detail {
+
+/// What is searched. An index also has it as SearchPoints, for queries of the same element type and
+/// floating distances.
+template <class Element, class Metric>
+struct Searched {
+  Matrix<const Element> points;
+  const Metric& metric;
+  const std::any* prepared = nullptr;
+};
+
+/// Checks a View of queries or of points.
+template <class Space, class Points, std::size_t Outputs>
+auto checked_points(const Call<Space>& call, const char* name, const Points& points,
+                    const std::array<Argument, Outputs>& outputs) {
+  static_assert(is_view_of_rank<Points, 2>(),
+                "metrikos: queries and points must be Views of rank 2");
+  static_assert(is_element<element_t<Points>>,
+                "metrikos: points must hold float, double, Half, BFloat16, integers or bool");
+  static_assert(
+      can_access_all<Space, Points>,
+      "metrikos: put the queries and points in memory that the execution space can access");
+  const Argument input = argument(name, points);
+  call.input(input);
+  for (const Argument& output : outputs) call.disjoint(output, input);
+  return matrix_of<const element_t<Points>>(points);
+}
+
+/// A search computes as `distance` does, unless it writes integers.
+template <class Metric, class X, class Y, class Out>
+using SearchArithmetic =
+    DistanceArithmetic<Metric, X, Y, std::conditional_t<is_whole<Out>, Out, float>>;
+
+template <class Out, class Space, class X, class Y, class Metric, std::size_t Outputs>
+void check_search(const Call<Space>& call, const Matrix<const X>& queries,
+                  const Searched<Y, Metric>& searched,
+                  const std::array<Argument, Outputs>& outputs) {
+  static_assert(is_real<Out> || (is_element<Out> && sizeof(Out) >= 4),
+                "metrikos: distances must have a floating type, or be integers of 32 or 64 bits");
+  call.require(queries.columns == searched.points.columns, "queries has ", queries.columns,
+               " columns but points has ", searched.points.columns);
+  for (const Argument& output : outputs)
+    MetricTraits<Metric>::template check<Space>(call, searched.metric, queries.columns, output);
+  SearchArithmetic<Metric, X, Y, Out>::with_formula(
+      searched.metric, [](auto /*coordinates*/, const auto& /*formula*/) {},
+      [&](const char* reason) { call.require(false, reason); });
+}
+
+/// Calls `run(queries, SearchPoints, formula)`, with all three encoded.
+template <class Out, class Space, class X, class Y, class Metric, class Run>
+void with_search(Call<Space>& call, const Matrix<const X>& queries,
+                 const Searched<Y, Metric>& searched, const Run& run) {
+  const bool is_prepared = searched.prepared != nullptr && std::is_same_v<X, Y> && !is_whole<Out>;
+  const Stack<const Y> points{rows_of(searched.points, 0, is_prepared ? 0 : searched.points.rows)};
+  const auto run_encoded = [&](const auto& x, const auto& y, const auto& formula) {
+    using Word = std::decay_t<decltype(*y.first.data)>;
+    using Points = SearchPoints<Word, DefaultFilter<Space, std::decay_t<decltype(formula)>>>;
+    run(x.first, is_prepared ? std::any_cast<Points>(*searched.prepared) : Points{y.first},
+        formula);
+  };
+  SearchArithmetic<Metric, X, Y, Out>::with_formula(
+      searched.metric,
+      [&](auto coordinates, const auto& formula) {
+        with_encoded<typename decltype(coordinates)::type, RowSums::in_order>(
+            call, Stack<const X>{queries}, points, formula, run_encoded);
+      },
+      [](const char* /*reason*/) {});
+}
+
+}  // namespace metrikos::detail

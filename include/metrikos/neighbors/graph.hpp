@@ -1,0 +1,106 @@
+// The result of a radius search, and how its storage is reused.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+#include <KokkosSparse_CrsMatrix.hpp>
+
+#include <metrikos/detail/dispatch/within.hpp>
+#include <metrikos/detail/pairs/store.hpp>
+
+namespace metrikos {
+
+/// Row i lists the neighbours of query i by ascending column, with their distances as the values.
+template <class T, class Device = Kokkos::DefaultExecutionSpace::device_type>
+using NeighborGraph = KokkosSparse::CrsMatrix<T, std::int32_t, Device, void, std::size_t>;
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_graph = false;
+template <class T, class Device>
+inline constexpr bool is_graph<NeighborGraph<T, Device>> = true;
+
+template <class Distance, class Out>
+struct WriteEntriesKernel {
+  const Candidate* entries;
+  std::int32_t* columns;
+  Out* values;
+
+  KOKKOS_FUNCTION void operator()(Index e) const {
+    columns[e] = std::int32_t(entries[e].index);
+    values[e] = as_output<Out>(distance_of<Distance>(entries[e].key));
+  }
+};
+
+struct CopyOffsetsKernel {
+  const std::size_t* from;  // Null for an empty graph.
+  std::size_t* to;
+
+  KOKKOS_FUNCTION void operator()(Index i) const { to[i] = from == nullptr ? 0 : from[i]; }
+};
+
+/// Gives `graph` a new shape, and fills it.
+template <class Space, class Graph>
+class GraphWriter {
+ public:
+  GraphWriter(const Call<Space>& call, Graph& graph, Index rows, Index columns)
+      : call_(call), graph_(graph), rows_(rows), columns_(columns) {}
+
+  /// If this throws, the graph is as it was.
+  void open(const std::size_t* offsets, Index entries) const {
+    Graph opened;
+    try {
+      opened = Graph("Metrikos::graph", std::int32_t(rows_), std::int32_t(columns_), entries,
+                     storage(graph_.values, entries), storage(graph_.graph.row_map, rows_ + 1),
+                     storage(graph_.graph.entries, entries));
+    } catch (const std::exception& error) {
+      throw std::length_error("metrikos::" + std::string(call_.function()) + ": the graph's " +
+                              std::to_string(entries) +
+                              " entries do not fit in memory: " + error.what());
+    }
+    graph_ = opened;
+    Kokkos::parallel_for(
+        call_.label("row_map"), range_policy(call_.space(), rows_ + 1),
+        CopyOffsetsKernel{offsets, const_cast<std::size_t*>(graph_.graph.row_map.data())});
+  }
+
+  template <class Distance>
+  GraphSink sink() const {
+    using Out = element_t<typename Graph::values_type>;
+    return {[this](const std::size_t* offsets, Index entries) { open(offsets, entries); },
+            [this](Index first, Index count, const Candidate* entries) {
+              Kokkos::parallel_for(
+                  call_.label("write"), range_policy(call_.space(), count),
+                  WriteEntriesKernel<Distance, Out>{entries, graph_.graph.entries.data() + first,
+                                                    data_of<Out>(graph_.values) + first});
+            }};
+  }
+
+ private:
+  /// Only what Metrikos allocated is reused. A graph that outgrows that is likely to grow again.
+  template <class View>
+  View storage(const View& held, Index count) const {
+    const std::string label = "Metrikos::graph::storage";
+    const bool is_ours = held.label() == label;
+    if (is_ours) {
+      const View reused = within_allocation(held, count);
+      if (reused.data() != nullptr) return reused;
+    }
+    using Writable = typename View::non_const_type;
+    const Index room = count + (is_ours ? count / 8 : 0) + 1;
+    return within_allocation(View(allocate_uninitialized<Writable>(call_.space(), label, room)),
+                             count);
+  }
+
+  const Call<Space>& call_;
+  Graph& graph_;
+  Index rows_;
+  Index columns_;
+};
+
+}  // namespace detail
+}  // namespace metrikos

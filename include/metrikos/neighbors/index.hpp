@@ -1,0 +1,106 @@
+#pragma once
+
+#include <any>
+#include <memory>
+
+#include <metrikos/config.hpp>
+#include <metrikos/neighbors/knn.hpp>
+
+#ifdef METRIKOS_ENABLE_KOKKOSKERNELS
+#include <metrikos/neighbors/radius.hpp>
+#endif
+
+namespace metrikos {
+
+/// A copy of some points, prepared for many searches. Their results have the same bits as those of
+/// the functions of the same names.
+///
+/// Like a View, it is a handle: copies share the points, and the last one must go before Kokkos is
+/// finalised. Searches change nothing in it, so several instances may run them at once.
+template <class Space, class Element, class Metric = Euclidean>
+class NeighborIndex {
+ public:
+  template <class On, class Points>
+  NeighborIndex(const On& on, const Points& points, const Metric& metric = {})
+      : state_(std::make_shared<State>(detail::space_of(on), metric)) {
+    rebuild(on, points);
+  }
+
+  /// Replaces the points, in the same memory if they fit.
+  template <class On, class Points>
+  void rebuild(const On& on, const Points& points) {
+    using namespace detail;
+    static_assert(std::is_same_v<element_t<Points>, Element>,
+                  "metrikos::NeighborIndex: the points must keep their element type");
+    State& state = *state_;
+    state.memory.move_to(space_of(on));
+    Call<Space> call("NeighborIndex", &state.memory);
+    const auto given = checked_points(call, "points", points, no_outputs);
+    check_search<float>(call, given, Searched<Element, Metric>{given, state.metric}, no_outputs);
+
+    state.points.rows = 0;  // In case an allocation throws.
+    const auto own =
+        gathered(call, given, Subset{{given.rows}}, {given.rows}, {1},
+                 call.template temporary<Element>(given.rows * given.columns, "points"));
+    with_search<float>(call, rows_of(own, 0, 0), Searched<Element, Metric>{own, state.metric},
+                       [&](const auto& /*queries*/, const auto& encoded, const auto& /*formula*/) {
+                         state.prepared = prepared(call, tuning::Search{}, encoded);
+                       });
+    state.points = own;
+  }
+
+  /// The number of points, and of their coordinates.
+  std::int64_t size() const { return state_->points.rows; }
+  std::int64_t dimensions() const { return state_->points.columns; }
+
+  template <class On, class Queries, class Indices, class Distances>
+  void knn(const On& on, const Queries& queries, const Indices& indices,
+           const Distances& distances) const {
+    using namespace detail;
+    Call<Space> call("NeighborIndex::knn", on);
+    const auto x = checked_points(call, "queries", queries, arguments_of(indices, distances));
+    search_nearest(call, x, searched(), indices, distances, false);
+  }
+
+#ifdef METRIKOS_ENABLE_KOKKOSKERNELS
+  template <class On, class Queries, class Radius, class T, class Device>
+  void radius_neighbors(const On& on, const Queries& queries, const Radius& radius,
+                        NeighborGraph<T, Device>& graph) const {
+    using namespace detail;
+    Call<Space> call("NeighborIndex::radius_neighbors", on);
+    const auto x = checked_points(call, "queries", queries, arguments_of(graph));
+    search_within(call, x, searched(), radius, graph, false);
+  }
+
+  template <class On, class Queries, class Radius>
+  auto radius_neighbors(const On& on, const Queries& queries, const Radius& radius) const {
+    detail::graph_t<Space, detail::element_t<Queries>, Element, Metric> graph;
+    radius_neighbors(on, queries, radius, graph);
+    return graph;
+  }
+#endif
+
+ private:
+  struct State {
+    State(const Space& space, const Metric& own_metric) : memory(space), metric(own_metric) {}
+
+    detail::Workspace<Space> memory;
+    Metric metric;
+    detail::Matrix<const Element> points{};
+    std::any prepared;
+  };
+
+  static constexpr std::array<detail::Argument, 1> no_outputs{{{"nothing", 0, 1, 1, {}, {}}}};
+
+  detail::Searched<Element, Metric> searched() const {
+    return {state_->points, state_->metric, &state_->prepared};
+  }
+
+  std::shared_ptr<State> state_;
+};
+
+template <class On, class Points, class Metric = Euclidean>
+NeighborIndex(const On&, const Points&, const Metric& = {})
+    -> NeighborIndex<detail::space_t<On>, detail::element_t<Points>, Metric>;
+
+}  // namespace metrikos

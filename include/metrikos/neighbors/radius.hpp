@@ -1,0 +1,121 @@
+#pragma once
+
+#include <metrikos/neighbors/arguments.hpp>
+#include <metrikos/neighbors/graph.hpp>
+
+namespace metrikos {
+namespace detail {
+
+/// Its values have the type that `distance` returns.
+template <class Space, class X, class Y, class Metric>
+using graph_t = NeighborGraph<typename SearchArithmetic<Metric, X, Y, float>::Real,
+                              typename Space::device_type>;
+
+/// A user's metric may be negative, and so may its radius.
+template <class Metric, class Space, class Radius>
+Radii checked_radii(Call<Space>& call, const Radius& radius, Index queries) {
+  if constexpr (Kokkos::is_view<Radius>::value) {
+    static_assert(is_view_of_rank<Radius, 1>() && is_element<element_t<Radius>>,
+                  "metrikos: radius must be a number, or a rank-1 View of numbers");
+    static_assert(can_access_all<Space, Radius>,
+                  "metrikos: put the radii in memory that the execution space can access");
+    call.require(Index(radius.extent(0)) == queries, "there are ", radius.extent(0), " radii for ",
+                 queries, " queries");
+    call.input(argument("radius", radius));
+    const auto each = vector_of<const element_t<Radius>>(radius);
+    const Stack<const element_t<Radius>> column{{each.data, queries, 1, each.stride, 1}};
+    return {0, packed<AsNumbers<double>>(call, column).first.transposed().row(0)};
+  } else {
+    static_assert(is_element<canonical_t<Radius>>,
+                  "metrikos: radius must be a number, or a rank-1 View of numbers");
+    const auto value = double(radius);
+    call.require(value >= 0 || (value < 0 && !MetricTraits<Metric>::is_built_in), "the radius is ",
+                 value, " but must be 0 or more");
+    return {value};
+  }
+}
+
+template <class Graph>
+std::array<Argument, 3> arguments_of(const Graph& graph) {
+  return {argument("the graph's values", graph.values),
+          argument("the graph's columns", graph.graph.entries),
+          argument("the graph's row map", graph.graph.row_map)};
+}
+
+template <class Space, class X, class Y, class Metric, class Radius, class Graph>
+void search_within(Call<Space>& call, const Matrix<const X>& queries,
+                   const Searched<Y, Metric>& searched, const Radius& radius, Graph& graph,
+                   bool leaves_out_self) {
+  using Out = element_t<typename Graph::values_type>;
+  static_assert(can_access_all<Space, typename Graph::values_type>,
+                "metrikos: put the graph in memory that the execution space can access");
+  const Index n = queries.rows;
+  const Index m = searched.points.rows;
+  check_search<Out>(call, queries, searched, arguments_of(graph));
+  call.require(std::max(n, m) <= INT32_MAX, "a graph of ", n, " queries by ", m,
+               " points is too large for its 32-bit indices");
+  if constexpr (Kokkos::is_view<Radius>::value) {
+    for (const Argument& output : arguments_of(graph))
+      call.disjoint(output, argument("radius", radius));
+  }
+  const Radii radii = checked_radii<Metric>(call, radius, n);
+
+  const GraphWriter<Space, Graph> writer(call, graph, n, m);
+  if (n == 0 || m == 0) return writer.open(nullptr, 0);
+  with_search<Out>(call, queries, searched, [&](const auto& x, const auto& y, const auto& formula) {
+    using Distance = searched_t<std::decay_t<decltype(*x.data)>, std::decay_t<decltype(formula)>>;
+    find_within(call, tuning::Search{}, x, y, formula, radii, leaves_out_self,
+                writer.template sink<Distance>());
+  });
+}
+
+}  // namespace detail
+
+/// Makes `graph` list the points at most `radius` from each query, reusing its storage if that is
+/// large enough. The radius is a number, or a View with one for each query.
+///
+/// It waits for `on` once, to learn the graph's size, and queues the rest of the work.
+template <class On, class Queries, class Points, class Radius, class T, class Device,
+          class Metric = Euclidean>
+void radius_neighbors(const On& on, const Queries& queries, const Points& points,
+                      const Radius& radius, NeighborGraph<T, Device>& graph,
+                      const Metric& metric = {}) {
+  using namespace detail;
+  Call<space_t<On>> call("radius_neighbors", on);
+  const auto x = checked_points(call, "queries", queries, arguments_of(graph));
+  const auto y = checked_points(call, "points", points, arguments_of(graph));
+  search_within(call, x, Searched<element_t<Points>, Metric>{y, metric}, radius, graph, false);
+}
+
+/// The same with each point as a query, which leaves out its own index.
+template <class On, class Points, class Radius, class T, class Device, class Metric = Euclidean>
+void radius_graph(const On& on, const Points& points, const Radius& radius,
+                  NeighborGraph<T, Device>& graph, const Metric& metric = {}) {
+  using namespace detail;
+  Call<space_t<On>> call("radius_graph", on);
+  const auto x = checked_points(call, "points", points, arguments_of(graph));
+  search_within(call, x, Searched<element_t<Points>, Metric>{x, metric}, radius, graph, true);
+}
+
+/// These two return a new graph.
+template <class On, class Queries, class Points, class Radius, class Metric = Euclidean,
+          std::enable_if_t<!detail::is_graph<Metric>, int> = 0>
+auto radius_neighbors(const On& on, const Queries& queries, const Points& points,
+                      const Radius& radius, const Metric& metric = {}) {
+  using namespace detail;
+  graph_t<space_t<On>, element_t<Queries>, element_t<Points>, Metric> graph;
+  radius_neighbors(on, queries, points, radius, graph, metric);
+  return graph;
+}
+
+template <class On, class Points, class Radius, class Metric = Euclidean,
+          std::enable_if_t<!detail::is_graph<Metric>, int> = 0>
+auto radius_graph(const On& on, const Points& points, const Radius& radius,
+                  const Metric& metric = {}) {
+  using namespace detail;
+  graph_t<space_t<On>, element_t<Points>, element_t<Points>, Metric> graph;
+  radius_graph(on, points, radius, graph, metric);
+  return graph;
+}
+
+}  // namespace metrikos
