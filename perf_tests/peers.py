@@ -41,6 +41,8 @@ def exponent_of(variant: str) -> float | None:
 def draw(case: Case, *extents: str) -> Any:
     import numpy as np
 
+    if case["dtype"] == "u8":
+        return np.random.default_rng().integers(0, 256, [int(case[e]) for e in extents], np.uint8)
     dtype: Any = {"f32": np.float32, "f64": np.float64}[case["dtype"]]
     values = np.random.default_rng().standard_normal([int(case[e]) for e in extents], dtype)
     return (values > 0).astype(dtype) if case["variant"] in ("hamming", "jaccard") else values
@@ -83,6 +85,24 @@ def host_condensed(case: Case) -> Peers:
         yield "scipy", lambda: distance.squareform(condensed)
 
 
+def host_knn(case: Case) -> Peers:
+    import faiss
+    from scipy.spatial import KDTree
+    from sklearn.neighbors import NearestNeighbors
+
+    x, y, k = draw(case, "n", "d"), draw(case, "m", "d"), int(case["k"])
+    if case["variant"] == "bit_hamming":
+        yield "faiss", lambda: faiss.knn_hamming(x, y, k)
+        return
+    p = {"sqeuclidean": 2, "manhattan": 1}[case["variant"]]
+    if int(case["d"]) <= 3:
+        yield "scipy-kdtree", lambda: KDTree(y).query(x, k, p=p, workers=-1)
+        return
+    yield "faiss", lambda: faiss.knn(x, y, k, faiss.METRIC_L2 if p == 2 else faiss.METRIC_L1)
+    search = NearestNeighbors(n_neighbors=k, algorithm="brute", p=p, n_jobs=-1)
+    yield "scikit-learn", lambda: search.fit(y).kneighbors(x)
+
+
 AXES = {"reduce_rows": 1, "reduce_cols": 0, "reduce_all": None}
 
 
@@ -119,6 +139,39 @@ def gpu_cdist(case: Case) -> Peers:
         yield "jax", jitted(lambda a, b: (abs(a[:, None] - b) ** int(p)).sum(2) ** (1 / p), x, y)
 
 
+def gpu_search(case: Case) -> Peers:
+    """Products of blocks of queries, as a PyTorch user would write them. Bits become ±1."""
+    import torch
+
+    if case["variant"] not in ("sqeuclidean", "bit_hamming"):
+        return
+    x, y = (torch.from_numpy(draw(case, rows, "d")).cuda() for rows in "nm")
+    k, rows = int(case["k"]), max(1, 2**30 // len(y))
+
+    def as_numbers(points: Any) -> Any:
+        if case["variant"] != "bit_hamming":
+            return points.float() if case["dtype"] == "u8" else points
+        bits = points[:, :, None] >> torch.arange(8, device="cuda", dtype=torch.uint8) & 1
+        return 2 * bits.flatten(1).half() - 1
+
+    def search(pick: Callable[[Any, Any], Any]) -> list[Any]:
+        points = as_numbers(y)
+        norms = (points * points).sum(1)
+        blocks = as_numbers(x).split(rows)
+        return [pick(torch.addmm(norms, block, points.T, alpha=-2), block) for block in blocks]
+
+    if case["op"] == "knn":
+        yield "torch", lambda: search(lambda sums, _: sums.topk(k, 1, largest=False))
+        return
+    radius = (torch.cdist(x[:63], y) ** 2).kthvalue(k, 1).values.median()
+
+    def within(sums: Any, block: Any) -> Any:
+        pairs = (sums <= radius - (block * block).sum(1, keepdim=True)).nonzero(as_tuple=True)
+        return pairs, sums[pairs]
+
+    yield "torch", lambda: search(within)
+
+
 def gpu_reduce(case: Case) -> Peers:
     import cupy
     import jax
@@ -147,14 +200,17 @@ def main(machine: str, path: str) -> None:
     cdist, reduce = {"host": (host_cdist, host_reduce), "gpu": (gpu_cdist, gpu_reduce)}[machine]
     operations = {"cdist": cdist} | dict.fromkeys(AXES, reduce)
     if machine == "host":
-        operations |= {"pdist": host_condensed, "squareform": host_condensed}
+        operations |= {"pdist": host_condensed, "squareform": host_condensed, "knn": host_knn}
+    else:
+        operations |= {"knn": gpu_search, "radius": gpu_search}
     wait = wait_for_gpu if machine == "gpu" else lambda result: None
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # The peers share the GPU.
     columns = ["op", "variant", "dtype", "n", "m", "d", "k"]
     print(*columns, "peer", "ms", sep=",")
     with open(path, encoding="utf-8-sig") as file:
         for case in csv.DictReader(file):
-            if case["op"] in operations and case["dtype"] in ("f32", "f64"):
+            is_typed = case["dtype"] in ("f32", "f64") or case["op"] == "knn"
+            if case["op"] in operations and is_typed and not case.get("data"):
                 for peer, call in operations[case["op"]](case):
                     time_ms = f"{milliseconds(call, wait):.4g}"
                     print(*(case[c] for c in columns), peer, time_ms, sep=",", flush=True)
