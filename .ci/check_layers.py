@@ -15,6 +15,7 @@ LAYERS = [
     "detail/primitives/",
     "detail/map/",
     "detail/reduce/",
+    "detail/cells/",
     "detail/pairs/",
     "detail/products/",
     "detail/search/",
@@ -30,6 +31,8 @@ LAYERS = [
     "reduction.hpp",
     "elementwise/",
     "elementwise.hpp",
+    "moments/",
+    "moments.hpp",
     "metrikos.hpp",
 ]
 

@@ -8,7 +8,7 @@
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Random.hpp>
 
-#include <metrikos/metrikos.hpp>
+#include <metrikos/core/half.hpp>
 
 #include "machine.hpp"
 

@@ -18,6 +18,7 @@ struct Trial {
 using Preparation = std::function<Trial()>;
 
 /// Each gives nothing for a case that is not of its family, or that the library cannot run.
+std::optional<Preparation> cells_operation(const Case& row);
 std::optional<Preparation> distance_operation(const Case& row);
 std::optional<Preparation> neighbors_operation(const Case& row);
 std::optional<Preparation> reduction_operation(const Case& row);

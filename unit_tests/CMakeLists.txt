@@ -22,8 +22,9 @@ metrikos_add_test_family(neighbors graphs.cpp knn.cpp metrics.cpp strategies.cpp
 metrikos_add_test_family(reduction accuracy.cpp covariance.cpp interface.cpp ragged.cpp shapes.cpp
                          team.cpp types.cpp weights.cpp)
 metrikos_add_test_family(elementwise mapped.cpp operations.cpp transform.cpp)
+metrikos_add_test_family(moments accuracy.cpp interface.cpp)
 
-foreach(family distance neighbors reduction)
+foreach(family distance neighbors reduction moments)
   foreach(threads 1 2 7)
     add_test(NAME ${family}.threads_${threads} COMMAND ${family}_tests --gtest_filter=*AnyThreadCount)
     set_tests_properties(${family}.threads_${threads} PROPERTIES ENVIRONMENT OMP_NUM_THREADS=${threads})

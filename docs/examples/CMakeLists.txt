@@ -14,6 +14,8 @@ foreach(example tour cdist reduce standardise)
   metrikos_add_example(${example} "")
 endforeach()
 
+metrikos_add_example(density "normaliser 1.2132548828, mean -0.4166411011, variance 0.3282377897")
+
 if(Metrikos_ENABLE_KOKKOSKERNELS)
   metrikos_add_example(spmv "within 0.2 is 0.15")
 endif()

@@ -78,7 +78,9 @@ metrikos_precompile_reduce(means "ValueSink<Moments<2>>" SecondMoments)
 metrikos_precompile(reduce products "void column_products(Call<Kokkos::DefaultExecutionSpace>&,\
  const double*, const ChunkedMatrix&, double*)")
 
-foreach(family pairs search reduce)
+metrikos_precompile(cells all "void integrate_cells(Call<Kokkos::DefaultExecutionSpace>&, const CellBatch&, int)")
+
+foreach(family pairs search reduce cells)
   configure_file(precompiled/${family}.hpp.in
                  ${PROJECT_BINARY_DIR}/include/metrikos/precompiled/${family}.hpp @ONLY)
 endforeach()

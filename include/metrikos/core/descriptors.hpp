@@ -51,6 +51,12 @@ struct Matrix {
   }
 };
 
+template <class T>
+Matrix<T> rows_of(const Matrix<T>& whole, Index first, Index count) {
+  return {whole.data + first * whole.row_stride, count, whole.columns, whole.row_stride,
+          whole.column_stride};
+}
+
 /// `count` matrices of one shape.
 template <class T>
 struct Stack {

@@ -38,7 +38,6 @@ class Squad {
   METRIKOS_INLINE Value merged(Value value, [[maybe_unused]] const Merge& merge) const {
 #ifdef __CUDA_ARCH__
     together([&](unsigned mask) {
-      METRIKOS_DEVICE_UNROLL(1)
       for (int apart = 1; apart < size_; apart *= 2) {
         auto words = bit_cast<Kokkos::Array<unsigned, sizeof(Value) / 4>>(value);
         METRIKOS_UNROLL

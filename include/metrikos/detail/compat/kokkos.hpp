@@ -87,9 +87,10 @@ auto light_weight(const Policy& policy) {
 }
 
 /// Kokkos' default index is 32 bits wide on GPUs.
-template <class Space>
+template <class... Properties, class Space>
 auto range_policy(const Space& space, std::int64_t count) {
-  return light_weight(Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(space, 0, count));
+  return light_weight(
+      Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, Properties...>(space, 0, count));
 }
 
 /// Scratch is only 8-byte aligned, so a team asks for this much to hold `count` of T.

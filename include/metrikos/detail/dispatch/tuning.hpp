@@ -131,7 +131,7 @@ struct Search {
   Index idle_teams = 4224;
 
   Index least_filtered_queries = 16;
-  Index least_filtered_points = 256;
+  Index least_filtered_points = 96;
   Index least_filtered_depth = 4;
   double least_filtered_work = 3e8;
   Index least_filter_teams = 2112;
@@ -174,6 +174,12 @@ inline constexpr int host_segment_block = 64;
 /// GEMM from the second, and otherwise from the pairs engine.
 inline constexpr Index widest_reduced_covariance = 8;
 inline constexpr Index narrowest_gemm_covariance = 24;
+
+/// The cells in a launch, each of which needs room on two lists.
+inline constexpr Index cell_block = 1 << 23;
+
+/// A thread leaves a cell to a team once it has looked at so many stretches of it.
+inline constexpr int stretches_for_a_thread = 96;
 
 /// The map engine's tiles, for inputs whose layout crosses the output's. See Itinerary.
 struct Map {

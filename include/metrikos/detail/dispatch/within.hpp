@@ -102,8 +102,7 @@ class WithinSearch {
   }
 
   Subset search_again(Index first, Index count, const std::size_t* offsets, const Lists& to) const {
-    Kokkos::parallel_for(call_.label("clear"), range_policy(call_.space(), 1),
-                         ClearLeftoversKernel{leftovers_});
+    clear(call_, leftovers_, leftovers_);
     by_squads("distribute", {count}, to.capacity / count,
               Distribute{lists_, first, offsets, leftovers_, to});
     const Subset rest = leftovers_.among(count);

@@ -34,27 +34,6 @@ struct Lists {
   }
 };
 
-/// The queries that one kernel leaves to a later one, in no particular order.
-struct Leftovers {
-  Index* count;
-  Index* rows;
-
-  template <class Space>
-  static Leftovers temporary(Call<Space>& call, Index queries) {
-    Index* const numbers = call.template temporary<Index>(1 + queries, "leftovers");
-    return {numbers, numbers + 1};
-  }
-
-  /// Returns the query's number among them.
-  METRIKOS_INLINE Index add(Index i) const {
-    const Index number = Kokkos::atomic_fetch_add(count, Index{1});
-    rows[number] = i;
-    return number;
-  }
-
-  Subset among(Index queries) const { return {{queries, count}, rows}; }
-};
-
 /// Keeps those of a list's `count` ≥ k candidates that `may_stay(candidate, kth)`, given the k-th
 /// best, and returns that one. The k best may stay.
 template <class MayStay>

@@ -33,12 +33,6 @@ struct OpenWithin {
   }
 };
 
-struct ClearLeftoversKernel {
-  Leftovers leftovers;
-
-  KOKKOS_FUNCTION void operator()(Index /*only*/) const { *leftovers.count = 0; }
-};
-
 /// Copies complete lists to their rows, from query `first` on, and readies the other queries for a
 /// second search, which is to write there. Without `offsets` that search only counts.
 struct Distribute {

@@ -6,7 +6,7 @@
 
 #include <metrikos/core/call.hpp>
 #include <metrikos/detail/backend/divisor.hpp>
-#include <metrikos/detail/backend/squad.hpp>
+#include <metrikos/detail/primitives/leftovers.hpp>
 
 namespace metrikos::detail {
 
@@ -39,16 +39,6 @@ class Sample {
   Index stretch_;
   Index longer_;  // So many stretches have one more row.
   bool is_whole_;
-};
-
-/// The first few queries, or those that an earlier kernel listed.
-struct Subset {
-  ItemCount count;
-  const Index* rows = nullptr;
-
-  METRIKOS_INLINE Index operator[](Index number) const {
-    return rows == nullptr ? number : rows[number];
-  }
 };
 
 template <class T, class Rows>
@@ -85,12 +75,6 @@ Matrix<const T> gathered(const Call<Space>& call, const Matrix<const T>& from, c
                     from.is_row_major() ? from.columns / 8 : std::min<Index>(from.columns, 8),
                     Gather<T, Rows>{from, rows, users, to});
   return {to, count.most, from.columns, from.columns, 1};
-}
-
-template <class T>
-Matrix<T> rows_of(const Matrix<T>& whole, Index first, Index count) {
-  return {whole.data + first * whole.row_stride, count, whole.columns, whole.row_stride,
-          whole.column_stride};
 }
 
 }  // namespace metrikos::detail
