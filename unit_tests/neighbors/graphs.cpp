@@ -62,7 +62,9 @@ TEST(RadiusGraph, ReusesStorageAsItShrinksAndGrowsBack) {
     EXPECT_FALSE(allocates([&] { radius_graph(context, x.view(), radius, graph); }));
     EXPECT_TRUE(are_equal(rows_of(graph), all.within({radius}, true)));
   }
+  const auto outgrown = graph;
   radius_graph(context, x.view(), 3, graph);
+  EXPECT_TRUE(are_equal(rows_of(outgrown), all.within({1.5}, true)));
   EXPECT_TRUE(are_equal(rows_of(graph), all.within({3}, true)));
 }
 
@@ -116,6 +118,24 @@ TEST(Index, AnswersAsTheFunctionsDoAfterItsPointsAreGone) {
         are_equal(rows_of(index.radius_neighbors(context, x.view(), 0.6)), all.within({0.6})));
   }
   EXPECT_EQ(index.size(), m);
+}
+
+TEST(Index, FollowsItsWeights) {
+  const Points<float> x(normal_table<float>(50, 3, 1));
+  const Weighted metric{Cosine{}, device_list<float>(std::vector{1, 1, 1})};
+  const NeighborIndex index(DefaultSpace(), x.view(), metric);
+  Kokkos::deep_copy(Kokkos::subview(metric.weights, 0), 100.0F);
+  EXPECT_TRUE(are_equal(rows_of(index.radius_neighbors(DefaultSpace(), x.view(), 0.1)),
+                        FullSort::of(x.view(), x.view(), metric).within({0.1})));
+}
+
+TEST(Context, HoldsTheListsOfDifferentSearchesOnce) {
+  const Points<float> x(normal_table<float>(500, 5, 1));
+  const Context context{DefaultSpace()};
+  radius_neighbors(context, x.view(), x.view(), 1);
+  const std::size_t one_search = context.reserved_bytes();
+  radius_neighbors(context, x.view(), x.view(), 0.1, Cosine{});
+  EXPECT_LT(context.reserved_bytes(), 1.2 * double(one_search));
 }
 
 TEST(Index, TakesOtherTypesOfQueriesAndDistances) {

@@ -3,6 +3,14 @@
 #include "full_sort.hpp"
 #include "support/lists.hpp"
 
+/// A compiler may fuse its last product with its sum.
+struct Quartic : MeanExcess {
+  template <class T>
+  KOKKOS_FUNCTION void step(T& state, T u, T v) const {
+    state += (u - v) * (u - v) * (u - v) * (u - v);
+  }
+};
+
 namespace {
 
 using namespace metrikos;
@@ -63,6 +71,24 @@ TEST(SearchMetrics, TakeBoxesAndWeights) {
 TEST(SearchMetrics, TakeAUsersOwn) {
   expect_as_defined<float>(tied_table<float>(many_queries, 6, 1),
                            tied_table<float>(many_points, 6, 2), MeanExcess{});
+}
+
+TEST(SearchMetrics, RoundAUsersOwnAsDistanceDoes) {
+  for (const int n : {3, 4096})
+    expect_as_defined<float>(normal_table<float>(n, 33, 1),
+                             normal_table<float>(n == 3 ? 9000 : 100, 33, 2), Quartic{});
+}
+
+TEST(SearchTypes, KeepEveryBitOfAWholeRadius) {
+  constexpr std::int64_t far = std::int64_t{1} << 53;
+  const Points<std::int64_t> x(Table<std::int64_t>{1, 1, {0}});
+  const Points<std::int64_t> y(Table<std::int64_t>{2, 1, {far + 1, far + 4}});
+  NeighborGraph<std::int64_t> graph;
+  radius_neighbors(DefaultSpace(), x.view(), y.view(), far + 1, graph, Manhattan{});
+  EXPECT_EQ(graph.nnz(), 1U);
+  radius_neighbors(DefaultSpace(), x.view(), y.view(),
+                   device_list<std::int64_t>(std::vector{far + 3}), graph, Manhattan{});
+  EXPECT_EQ(graph.nnz(), 1U);
 }
 
 TEST(SearchTypes, MixAndKeepTheArithmeticOfDistance) {

@@ -127,9 +127,10 @@ struct Forced {
         x, y,
         [&](auto& call, const auto& rows, const auto& points, const auto& formula, auto zero) {
           const detail::GraphWriter writer(call, graph, x.extent(0), y.extent(0));
-          find_within(call, tuning, rows, points, formula,
-                      {0, detail::vector_of<const double>(each)}, leaves_out_self,
-                      writer.template sink<decltype(zero)>());
+          find_within(
+              call, tuning, rows, points, formula,
+              detail::checked_radii<Metric>(call, each, x.extent(0), detail::arguments_of(graph)),
+              leaves_out_self, writer.template sink<decltype(zero)>());
         });
     return rows_of(graph);
   }
@@ -225,6 +226,12 @@ TEST_F(Filter, LeavesFullListsToTheExactSearch) {
                                                                    Layout::left);
 }
 
+TEST_F(Filter, HasMinimaEnoughWhenItsSampleIsEveryPoint) {
+  tuning.filtered_candidate_cost = 1e7;
+  tuning.least_filter_teams = 1;
+  Forced<FilterTile, float, SquaredEuclidean>{tuning}.expect_exact(clouds<float>(64, points, 4)[0]);
+}
+
 TEST_F(Filter, TellsApartPointsThatHalfPrecisionCannot) {
   // Each point is next to a query, and differs from its twins by less than half precision shows.
   const auto centres = normal_table<double>(8, 24, 1);
@@ -250,7 +257,7 @@ TEST_F(Filter, RulesOutMostPairs) {
   filter.take_queries(detail::matrix_of<const float>(x.view()));
   Kokkos::parallel_for("bound", 9,
                        detail::BoundByRadiusKernel<Squares>{
-                           filter.bounds(lists, detail::Leftovers::temporary(call, 9)), {12}});
+                           filter.bounds(lists, detail::Leftovers::temporary(call, 9)), {{12}}});
   filter.pass(lists, 10);
 
   const FullSort all = FullSort::of(x.view(), y.view(), SquaredEuclidean{});

@@ -65,8 +65,15 @@ class Call : public Checks {
   /// Uninitialised memory for the kernels of this call.
   template <class T>
   T* temporary(Index count, const char* step) {
+    return budgeted<T>(buffers_taken_++, count, step);
+  }
+
+  /// The same, for memory that a budget limits rather than the inputs. Every call keeps that in the
+  /// same buffers, 0 and 1, so that a Context holds it once.
+  template <class T>
+  T* budgeted(std::size_t buffer, Index count, const char* step) {
     return static_cast<T*>(
-        workspace_->buffer(buffers_taken_++, std::size_t(count) * sizeof(T), label(step).c_str()));
+        workspace_->buffer(buffer, std::size_t(count) * sizeof(T), label(step).c_str()));
   }
 
   /// Has `fill(out)` write to a rank-0 View, waits for the instance, and returns the value.
@@ -101,7 +108,7 @@ class Call : public Checks {
   std::string region_;
   std::optional<Workspace<Space>> own_workspace_;
   Workspace<Space>* workspace_;
-  std::size_t buffers_taken_ = 0;
+  std::size_t buffers_taken_ = 2;
 };
 
 }  // namespace metrikos::detail

@@ -113,6 +113,13 @@ inline constexpr bool has_long_step = false;
 template <class Formula>
 inline constexpr bool is_periodic = false;
 
+/// Returns `work()`, in which a user's metric rounds as it does in any other such call. The
+/// built-in ones, which are the symmetric ones, say themselves what is fused.
+template <class Work>
+KOKKOS_FUNCTION METRIKOS_UNFUSED auto unfused(const Work& work) {
+  return work();
+}
+
 /// A formula whose result is its state, for part of a row. One that is not in range becomes
 /// infinite.
 template <class Formula>

@@ -10,8 +10,14 @@
 
 namespace metrikos::detail {
 
-/// What is searched. An index also has it as SearchPoints, for queries of the same element type and
-/// floating distances.
+/// The distances for which an index prepares its points: integers, where those are possible.
+template <class Element, class Metric>
+using prepared_out_t =
+    std::conditional_t<is_whole<Element> && MetricList<Manhattan, SquaredEuclidean, Chebyshev,
+                                                       BitHamming>::has<Metric>,
+                       std::int64_t, float>;
+
+/// What is searched. An index also has it as SearchPoints, for queries of the same element type.
 template <class Element, class Metric>
 struct Searched {
   Matrix<const Element> points;
@@ -34,6 +40,32 @@ auto checked_points(const Call<Space>& call, const char* name, const Points& poi
   call.input(input);
   for (const Argument& output : outputs) call.disjoint(output, input);
   return matrix_of<const element_t<Points>>(points);
+}
+
+/// A user's metric may be negative, and so may its radius.
+template <class Metric, class Space, class Given, std::size_t Outputs>
+Radii checked_radii(Call<Space>& call, const Given& radius, Index queries,
+                    [[maybe_unused]] const std::array<Argument, Outputs>& outputs) {
+  if constexpr (Kokkos::is_view<Given>::value) {
+    static_assert(is_view_of_rank<Given, 1>() && is_element<element_t<Given>>,
+                  "metrikos: radius must be a number, or a rank-1 View of numbers");
+    static_assert(can_access_all<Space, Given>,
+                  "metrikos: put the radii in memory that the execution space can access");
+    call.require(Index(radius.extent(0)) == queries, "there are ", radius.extent(0), " radii for ",
+                 queries, " queries");
+    call.input(argument("radius", radius));
+    for (const Argument& output : outputs) call.disjoint(output, argument("radius", radius));
+    const auto each = vector_of<const element_t<Given>>(radius);
+    const Stack<const element_t<Given>> column{{each.data, queries, 1, each.stride, 1}};
+    return {{}, packed<AsRadii>(call, column).first.data};
+  } else {
+    static_assert(is_element<canonical_t<Given>>,
+                  "metrikos: radius must be a number, or a rank-1 View of numbers");
+    const auto value = double(radius);
+    call.require(value >= 0 || (value < 0 && !MetricTraits<Metric>::is_built_in), "the radius is ",
+                 value, " but must be 0 or more");
+    return {Radius::of(number_t<canonical_t<Given>>(radius))};
+  }
 }
 
 /// A search computes as `distance` does, unless it writes integers.
@@ -60,7 +92,10 @@ void check_search(const Call<Space>& call, const Matrix<const X>& queries,
 template <class Out, class Space, class X, class Y, class Metric, class Run>
 void with_search(Call<Space>& call, const Matrix<const X>& queries,
                  const Searched<Y, Metric>& searched, const Run& run) {
-  const bool is_prepared = searched.prepared != nullptr && std::is_same_v<X, Y> && !is_whole<Out>;
+  // Weights may have changed since.
+  const bool is_prepared =
+      searched.prepared != nullptr && std::is_same_v<X, Y> && !MetricTraits<Metric>::has_weights &&
+      (is_whole<Out> == is_whole<prepared_out_t<Y, Metric>> || std::is_same_v<Metric, BitHamming>);
   const Stack<const Y> points{rows_of(searched.points, 0, is_prepared ? 0 : searched.points.rows)};
   const auto run_encoded = [&](const auto& x, const auto& y, const auto& formula) {
     using Word = std::decay_t<decltype(*y.first.data)>;

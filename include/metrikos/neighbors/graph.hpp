@@ -24,6 +24,12 @@ inline constexpr bool is_graph = false;
 template <class T, class Device>
 inline constexpr bool is_graph<NeighborGraph<T, Device>> = true;
 
+template <class T>
+inline constexpr bool is_sparse_matrix = false;
+template <class T, class Ordinal, class Device, class Traits, class Offset>
+inline constexpr bool
+    is_sparse_matrix<KokkosSparse::CrsMatrix<T, Ordinal, Device, Traits, Offset>> = true;
+
 template <class Distance, class Out>
 struct WriteEntriesKernel {
   const Candidate* entries;
@@ -52,17 +58,16 @@ class GraphWriter {
 
   /// If this throws, the graph is as it was.
   void open(const std::size_t* offsets, Index entries) const {
-    Graph opened;
+    Arrays arrays = reused(entries);
     try {
-      opened = Graph("Metrikos::graph", std::int32_t(rows_), std::int32_t(columns_), entries,
-                     storage(graph_.values, entries), storage(graph_.graph.row_map, rows_ + 1),
-                     storage(graph_.graph.entries, entries));
+      if (!arrays.exist()) arrays = allocated(entries);
     } catch (const std::exception& error) {
       throw std::length_error("metrikos::" + std::string(call_.function()) + ": the graph's " +
                               std::to_string(entries) +
                               " entries do not fit in memory: " + error.what());
     }
-    graph_ = opened;
+    graph_ = Graph(label, std::int32_t(rows_), std::int32_t(columns_), entries, arrays.values,
+                   arrays.row_map, arrays.columns);
     Kokkos::parallel_for(
         call_.label("row_map"), range_policy(call_.space(), rows_ + 1),
         CopyOffsetsKernel{offsets, const_cast<std::size_t*>(graph_.graph.row_map.data())});
@@ -81,19 +86,38 @@ class GraphWriter {
   }
 
  private:
-  /// Only what Metrikos allocated is reused. A graph that outgrows that is likely to grow again.
-  template <class View>
-  View storage(const View& held, Index count) const {
-    const std::string label = "Metrikos::graph::storage";
-    const bool is_ours = held.label() == label;
-    if (is_ours) {
-      const View reused = within_allocation(held, count);
-      if (reused.data() != nullptr) return reused;
-    }
-    using Writable = typename View::non_const_type;
-    const Index room = count + (is_ours ? count / 8 : 0) + 1;
-    return within_allocation(View(allocate_uninitialized<Writable>(call_.space(), label, room)),
-                             count);
+  static constexpr const char* label = "Metrikos::graph";
+
+  /// All three are reused or none, so that an earlier copy of the graph never points past its end.
+  struct Arrays {
+    typename Graph::values_type values;
+    typename Graph::row_map_type row_map;
+    typename Graph::index_type columns;
+
+    bool exist() const { return values.data() && row_map.data() && columns.data(); }
+  };
+
+  /// Only what Metrikos allocated is written over.
+  Arrays reused(Index entries) const {
+    const auto own = [](const auto& view, Index count) {
+      return view.label() == label ? within_allocation(view, count)
+                                   : std::decay_t<decltype(view)>();
+    };
+    return {own(graph_.values, entries), own(graph_.graph.row_map, rows_ + 1),
+            own(graph_.graph.entries, entries)};
+  }
+
+  /// A graph that outgrows its storage is likely to grow again.
+  Arrays allocated(Index entries) const {
+    const auto fresh = [&](auto view, Index count) {
+      using View = decltype(view);
+      const Index room = count + (graph_.nnz() > 0 ? count / 8 : 0) + 1;
+      return within_allocation(
+          View(allocate_uninitialized<typename View::non_const_type>(call_.space(), label, room)),
+          count);
+    };
+    return {fresh(graph_.values, entries), fresh(graph_.graph.row_map, rows_ + 1),
+            fresh(graph_.graph.entries, entries)};
   }
 
   const Call<Space>& call_;

@@ -22,7 +22,7 @@ class NeighborIndex {
  public:
   template <class On, class Points>
   NeighborIndex(const On& on, const Points& points, const Metric& metric = {})
-      : state_(std::make_shared<State>(detail::space_of(on), metric)) {
+      : state_(std::make_shared<State>(detail::space_of(checked(on)), metric)) {
     rebuild(on, points);
   }
 
@@ -33,7 +33,7 @@ class NeighborIndex {
     static_assert(std::is_same_v<element_t<Points>, Element>,
                   "metrikos::NeighborIndex: the points must keep their element type");
     State& state = *state_;
-    state.memory.move_to(space_of(on));
+    state.memory.move_to(space_of(checked(on)));
     Call<Space> call("NeighborIndex", &state.memory);
     const auto given = checked_points(call, "points", points, no_outputs);
     check_search<float>(call, given, Searched<Element, Metric>{given, state.metric}, no_outputs);
@@ -42,10 +42,11 @@ class NeighborIndex {
     const auto own =
         gathered(call, given, Subset{{given.rows}}, {given.rows}, {1},
                  call.template temporary<Element>(given.rows * given.columns, "points"));
-    with_search<float>(call, rows_of(own, 0, 0), Searched<Element, Metric>{own, state.metric},
-                       [&](const auto& /*queries*/, const auto& encoded, const auto& /*formula*/) {
-                         state.prepared = prepared(call, tuning::Search{}, encoded);
-                       });
+    with_search<prepared_out_t<Element, Metric>>(
+        call, rows_of(own, 0, 0), Searched<Element, Metric>{own, state.metric},
+        [&](const auto& /*queries*/, const auto& encoded, const auto& /*formula*/) {
+          state.prepared = prepared(call, tuning::Search{}, encoded);
+        });
     state.points = own;
   }
 
@@ -57,7 +58,7 @@ class NeighborIndex {
   void knn(const On& on, const Queries& queries, const Indices& indices,
            const Distances& distances) const {
     using namespace detail;
-    Call<Space> call("NeighborIndex::knn", on);
+    Call<Space> call("NeighborIndex::knn", checked(on));
     const auto x = checked_points(call, "queries", queries, arguments_of(indices, distances));
     search_nearest(call, x, searched(), indices, distances, false);
   }
@@ -67,7 +68,7 @@ class NeighborIndex {
   void radius_neighbors(const On& on, const Queries& queries, const Radius& radius,
                         NeighborGraph<T, Device>& graph) const {
     using namespace detail;
-    Call<Space> call("NeighborIndex::radius_neighbors", on);
+    Call<Space> call("NeighborIndex::radius_neighbors", checked(on));
     const auto x = checked_points(call, "queries", queries, arguments_of(graph));
     search_within(call, x, searched(), radius, graph, false);
   }
@@ -91,6 +92,13 @@ class NeighborIndex {
   };
 
   static constexpr std::array<detail::Argument, 1> no_outputs{{{"nothing", 0, 1, 1, {}, {}}}};
+
+  template <class On>
+  static const On& checked(const On& on) {
+    static_assert(std::is_same_v<detail::space_t<On>, Space>,
+                  "metrikos::NeighborIndex: use the kind of execution space that built the index");
+    return on;
+  }
 
   detail::Searched<Element, Metric> searched() const {
     return {state_->points, state_->metric, &state_->prepared};

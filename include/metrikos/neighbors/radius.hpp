@@ -11,30 +11,6 @@ template <class Space, class X, class Y, class Metric>
 using graph_t = NeighborGraph<typename SearchArithmetic<Metric, X, Y, float>::Real,
                               typename Space::device_type>;
 
-/// A user's metric may be negative, and so may its radius.
-template <class Metric, class Space, class Radius>
-Radii checked_radii(Call<Space>& call, const Radius& radius, Index queries) {
-  if constexpr (Kokkos::is_view<Radius>::value) {
-    static_assert(is_view_of_rank<Radius, 1>() && is_element<element_t<Radius>>,
-                  "metrikos: radius must be a number, or a rank-1 View of numbers");
-    static_assert(can_access_all<Space, Radius>,
-                  "metrikos: put the radii in memory that the execution space can access");
-    call.require(Index(radius.extent(0)) == queries, "there are ", radius.extent(0), " radii for ",
-                 queries, " queries");
-    call.input(argument("radius", radius));
-    const auto each = vector_of<const element_t<Radius>>(radius);
-    const Stack<const element_t<Radius>> column{{each.data, queries, 1, each.stride, 1}};
-    return {0, packed<AsNumbers<double>>(call, column).first.transposed().row(0)};
-  } else {
-    static_assert(is_element<canonical_t<Radius>>,
-                  "metrikos: radius must be a number, or a rank-1 View of numbers");
-    const auto value = double(radius);
-    call.require(value >= 0 || (value < 0 && !MetricTraits<Metric>::is_built_in), "the radius is ",
-                 value, " but must be 0 or more");
-    return {value};
-  }
-}
-
 template <class Graph>
 std::array<Argument, 3> arguments_of(const Graph& graph) {
   return {argument("the graph's values", graph.values),
@@ -54,11 +30,7 @@ void search_within(Call<Space>& call, const Matrix<const X>& queries,
   check_search<Out>(call, queries, searched, arguments_of(graph));
   call.require(std::max(n, m) <= INT32_MAX, "a graph of ", n, " queries by ", m,
                " points is too large for its 32-bit indices");
-  if constexpr (Kokkos::is_view<Radius>::value) {
-    for (const Argument& output : arguments_of(graph))
-      call.disjoint(output, argument("radius", radius));
-  }
-  const Radii radii = checked_radii<Metric>(call, radius, n);
+  const Radii radii = checked_radii<Metric>(call, radius, n, arguments_of(graph));
 
   const GraphWriter<Space, Graph> writer(call, graph, n, m);
   if (n == 0 || m == 0) return writer.open(nullptr, 0);
@@ -103,6 +75,8 @@ template <class On, class Queries, class Points, class Radius, class Metric = Eu
 auto radius_neighbors(const On& on, const Queries& queries, const Points& points,
                       const Radius& radius, const Metric& metric = {}) {
   using namespace detail;
+  static_assert(!is_sparse_matrix<Metric>,
+                "metrikos: the graph must be a NeighborGraph<T, Device>");
   graph_t<space_t<On>, element_t<Queries>, element_t<Points>, Metric> graph;
   radius_neighbors(on, queries, points, radius, graph, metric);
   return graph;
@@ -113,6 +87,8 @@ template <class On, class Points, class Radius, class Metric = Euclidean,
 auto radius_graph(const On& on, const Points& points, const Radius& radius,
                   const Metric& metric = {}) {
   using namespace detail;
+  static_assert(!is_sparse_matrix<Metric>,
+                "metrikos: the graph must be a NeighborGraph<T, Device>");
   graph_t<space_t<On>, element_t<Points>, element_t<Points>, Metric> graph;
   radius_graph(on, points, radius, graph, metric);
   return graph;

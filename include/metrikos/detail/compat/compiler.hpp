@@ -38,6 +38,14 @@
 #define METRIKOS_CALLS_EITHER_SIDE
 #endif
 
+// For a function in which nothing is fused into a multiply-add. Only GCC needs it: that fuses the
+// same source in one loop and not in another.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+#define METRIKOS_UNFUSED __attribute__((noinline, flatten, optimize("fp-contract=off")))
+#else
+#define METRIKOS_UNFUSED __attribute__((always_inline)) inline
+#endif
+
 // Makes the compiler read memory again, rather than keep values that it has read.
 #define METRIKOS_FORGET_LOADS asm volatile("" ::: "memory")
 

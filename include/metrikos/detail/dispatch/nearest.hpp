@@ -22,7 +22,7 @@ class NearestBlocks {
         k_(k),
         size_(block_of(tuning, x, y, (capacity + k + 2) * Index(sizeof(Candidate)) + other_bytes)),
         lists_(Lists::temporary(call, size_, capacity)),
-        best_(call.template temporary<Candidate>(size_ * k, "nearest")) {}
+        best_(call.template budgeted<Candidate>(1, size_ * k, "nearest")) {}
 
   Index size() const { return size_; }
 
@@ -63,7 +63,8 @@ void find_nearest_by_filter(Call<Space>& call, const tuning::Search& tuning,
   const double work = double(y.rows) * double(Decoded<T>(y).columns + 32);
   const double best_ratio = std::sqrt(work / double(k) / tuning.filtered_candidate_cost);
   const Index least_tiles = ceil_div<Index>(3 * k, Tile::threads_per_query);
-  const Index tiles = std::max(Index(double(y.rows) / best_ratio) / Tile::points + 1, least_tiles);
+  const Index tiles = std::clamp(Index(double(y.rows) / best_ratio) / Tile::points + 1, least_tiles,
+                                 ceil_div<Index>(y.rows, Tile::points));
   const Index sample_size = std::min(tiles * Tile::points, y.rows);
   const double ratio = 1.25 * double(y.rows) / double(sample_size);
   const auto sample = rounded.room(call, sample_size, Role::farthest_case);

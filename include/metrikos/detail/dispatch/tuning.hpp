@@ -104,7 +104,7 @@ using GpuFilterTile = FilterTile<WarpAtom<float>, 2, 2, 4, 4, 2, 2, 2, 192>;
 /// The searches' numbers are values, so that tests can shrink them.
 struct Search {
   // The memory for a block of queries: the first, plus four times the inputs up to the second.
-  Index list_bytes = 192 << 20;
+  Index list_bytes = 160 << 20;
   Index further_list_bytes = 1 << 30;
   double room = 1;  // The share of its safe length that a list gets.
 

@@ -68,8 +68,14 @@ class WithinSearch {
             call_.label("bound"), range_policy(call_.space(), count),
             BoundByRadiusKernel<Formula>{filter_->bounds(lists_, leftovers_), radii_.from(first)});
         filter_->pass(lists_, double(tuning_.filtered_capacity) / 8);
-        return by_squads("refine", {count}, 32,
-                         RefineWithin<T, Formula>{own, lists_, self_ + first});
+        by_squads("refine", {count}, 32, RefineWithin<T, Formula>{own, lists_, self_ + first});
+
+        // Where too many points passed, far fewer may be truly near.
+        const Lists own_lists{lists_.entries, lists_.stride, lists_.capacity,
+                              again_.counts,  again_.bounds, leftovers_.rows};
+        const Subset rest = search_again(0, count, nullptr, own_lists);
+        return by_squads("counts", rest.count, 1,
+                         CopyCounts<Index>{again_.counts, rest, lists_.counts});
       }
     }
     measure_all(queries_, {{count}}, lists_);
@@ -77,10 +83,7 @@ class WithinSearch {
 
   void record_sizes(std::size_t* sizes) const {
     const Subset all{{queries_.rows}};
-    by_squads("sizes", all.count, 1, RecordSizes{lists_.counts, all, sizes});
-    if (!filter_) return;
-    const Subset rest = search_again(0, queries_.rows, nullptr, again_);
-    by_squads("sizes", rest.count, 1, RecordSizes{again_.counts, rest, sizes});
+    by_squads("sizes", all.count, 1, CopyCounts<std::size_t>{lists_.counts, all, sizes});
   }
 
   /// Lays the `entries` neighbours of `count` queries of this block end to end.
@@ -103,7 +106,7 @@ class WithinSearch {
 
   Subset search_again(Index first, Index count, const std::size_t* offsets, const Lists& to) const {
     clear(call_, leftovers_, leftovers_);
-    by_squads("distribute", {count}, to.capacity / count,
+    by_squads("distribute", {count}, offsets == nullptr ? 1 : to.capacity / count,
               Distribute{lists_, first, offsets, leftovers_, to});
     const Subset rest = leftovers_.among(count);
     measure_all(gathered(call_, queries_, rest, rest.count, rest.count, left_over_), rest, to);
@@ -150,7 +153,7 @@ void find_within(Call<Space>& call, const tuning::Search& tuning, const Matrix<c
   sink.open(offsets, entries_of(0, n));
 
   const Index room = std::max(std::min(entries_of(0, n), tuning.graph_entries), longest_of(0, n));
-  auto* const rows = call.template temporary<Candidate>(2 * room, "rows");
+  auto* const rows = call.template budgeted<Candidate>(1, 2 * room, "rows");
   for (Index block = 0; block < n; block += search.block()) {
     const Index block_end = std::min(block + search.block(), n);
     if (search.block() < n) search.fill_lists(block, block_end - block);

@@ -48,7 +48,8 @@ struct BoundByRadiusKernel {
 
   KOKKOS_FUNCTION void operator()(Index i) const {
     const double scale = bounds.units->scale;
-    const double square = radii[i] >= 0 ? square_at<Formula>(radii[i]) * scale * scale : 0;
+    const double square =
+        radii[i].value >= 0 ? square_at<Formula>(radii[i].value) * scale * scale : 0;
     bounds.set(i, float(std::fmin(square, double(FilterUnits::huge))));
   }
 };

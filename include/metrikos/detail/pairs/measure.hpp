@@ -135,18 +135,26 @@ KOKKOS_FUNCTION double rescued(const Formula& formula, const U& u, const V& v, I
   }
 }
 
-/// Each point is anything with an operator[]. The formula takes coordinates of type T.
+/// u - v, or its minimum image, for up to three coordinates.
 template <class T, class Formula, class U, class V>
-METRIKOS_INLINE auto measure(const Formula& formula, const U& u, const V& v, Index d) {
-  if constexpr (is_normalised<Formula>) {
-    return measure<T>(formula.formula, NormalisedRow<T, Formula, U>(formula, u, d, OneLane{}),
-                      NormalisedRow<T, Formula, V>(formula, v, d, OneLane{}), d);
-  } else if constexpr (is_periodic<Formula>) {
+METRIKOS_INLINE Triple gap_of([[maybe_unused]] const Formula& formula, const U& u, const V& v,
+                              Index d) {
+  if constexpr (is_periodic<Formula>) {
     const auto prepared = [&](const auto& point) {
       return formula.prepared(computed_point([&](Index k) { return as_coordinate<T>(point[k]); }),
                               d);
     };
-    const Triple gap = formula.lattice.gap(prepared(u), prepared(v));
+    return formula.lattice.gap(prepared(u), prepared(v));
+  } else {
+    const auto along = [&](int k) { return k < d ? double(u[k] - v[k]) : 0; };
+    return {along(0), along(1), along(2)};
+  }
+}
+
+template <class T, class Formula, class U, class V>
+METRIKOS_INLINE auto measure_directly(const Formula& formula, const U& u, const V& v, Index d) {
+  if constexpr (is_periodic<Formula>) {
+    const Triple gap = gap_of<T>(formula, u, v, d);
     const auto state = formula.template state_of<T>(gap, int(d));
     if constexpr (may_need_rescue<decltype(formula.formula)>) {
       if (!formula.formula.in_range(state))
@@ -160,6 +168,20 @@ METRIKOS_INLINE auto measure(const Formula& formula, const U& u, const V& v, Ind
       if (!formula.in_range(state)) return Distance(rescued<T>(formula, u, v, d));
     }
     return formula.finish(state, d);
+  }
+}
+
+/// Each point is anything with an operator[]. The formula takes coordinates of type T.
+template <class T, class Formula, class U, class V>
+METRIKOS_INLINE auto measure(const Formula& formula, const U& u, const V& v, Index d) {
+  if constexpr (is_normalised<Formula>) {
+    return measure_directly<T>(formula.formula,
+                               NormalisedRow<T, Formula, U>(formula, u, d, OneLane{}),
+                               NormalisedRow<T, Formula, V>(formula, v, d, OneLane{}), d);
+  } else if constexpr (is_symmetric<Formula>) {
+    return measure_directly<T>(formula, u, v, d);
+  } else {
+    return unfused([&] { return measure_directly<T>(formula, u, v, d); });
   }
 }
 

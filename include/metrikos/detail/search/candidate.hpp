@@ -75,16 +75,34 @@ struct ByIndex {
   }
 };
 
-/// The bound that admits the distances up to `radius`. NaN admits none.
-template <class Distance>
-METRIKOS_INLINE Candidate bound_within(double radius) {
-  if constexpr (std::is_integral_v<Distance>) {
-    if (!(radius >= 0)) return Candidate::first();
-    return {radius < double(~Distance{0}) ? Key(radius) : Key(~Distance{0}), INT64_MAX};
-  } else {
-    const auto nearest = std::isnan(radius) ? -Float<Distance>::infinity : Distance(radius);
-    return {key_of(nearest), nearest <= radius ? INT64_MAX : 0};
+/// A radius as it was given. A 64-bit integer is `value` plus `excess`.
+struct Radius {
+  double value;
+  std::uint64_t excess = 0;
+
+  template <class Number>
+  static METRIKOS_INLINE Radius of(Number number) {
+    if constexpr (std::is_integral_v<Number> && sizeof(Number) == 8) {
+      const std::uint64_t excess = number >= Number{1} << 53 ? number % 2048 : 0;
+      return {double(number - Number(excess)), excess};
+    } else {
+      return {double(number)};
+    }
   }
-}
+
+  /// The bound that admits the distances up to this. NaN admits none.
+  template <class Distance>
+  METRIKOS_INLINE Candidate bound() const {
+    if constexpr (std::is_integral_v<Distance>) {
+      if (!(value >= 0)) return Candidate::first();
+      return {value < double(~Distance{0}) ? Key(value) + excess : Key(~Distance{0}), INT64_MAX};
+    } else {
+      const auto nearest =
+          std::isnan(value) ? -Float<Distance>::infinity : Distance(value + double(excess));
+      return {key_of(nearest),
+              nearest - value <= double(excess) || nearest == value ? INT64_MAX : 0};
+    }
+  }
+};
 
 }  // namespace metrikos::detail

@@ -141,6 +141,15 @@ struct CollectKernel {
 
   template <class Team>
   METRIKOS_INLINE void operator()(const Team& team) const {
+    if constexpr (in_gpu_code || is_symmetric<decltype(engine.sweep.formula)>) {
+      run(team);
+    } else {
+      unfused([&] { run(team); });
+    }
+  }
+
+  template <class Team>
+  METRIKOS_INLINE void run(const Team& team) const {
     constexpr Index rows = Engine::Tile::Rows::points;
     constexpr Index columns = Engine::Tile::Columns::points;
     Engine own = engine;

@@ -11,17 +11,20 @@ struct Lists {
   Candidate* entries;
   Index stride;  // From one list to the next. With 0, each count starts as its list's offset.
   Index capacity;
-  Index* counts;      // They keep counting once a list is full.
-  Candidate* bounds;  // Only what comes before its query's bound is wanted.
+  Index* counts;                  // They keep counting once a list is full.
+  Candidate* bounds;              // Only what comes before its query's bound is wanted.
+  const Index* owners = nullptr;  // If not null, list i lies where list owners[i] would.
 
   template <class Space>
   static Lists temporary(Call<Space>& call, Index queries, Index capacity) {
-    return {call.template temporary<Candidate>(queries * capacity, "candidates"), capacity,
+    return {call.template budgeted<Candidate>(0, queries * capacity, "candidates"), capacity,
             capacity, call.template temporary<Index>(queries, "counts"),
             call.template temporary<Candidate>(queries, "bounds")};
   }
 
-  METRIKOS_INLINE Candidate* operator[](Index i) const { return entries + i * stride; }
+  METRIKOS_INLINE Candidate* operator[](Index i) const {
+    return entries + (owners == nullptr ? i : owners[i]) * stride;
+  }
 
   /// Other threads may be appending.
   METRIKOS_INLINE Index count_so_far(Index i) const {

@@ -9,16 +9,25 @@ namespace metrikos::detail {
 
 /// A search's radius: one number, or one for each query.
 struct Radii {
-  double of_all;
-  Vector<const double> of_each{};
+  Radius of_all;
+  const Radius* of_each = nullptr;
 
-  METRIKOS_INLINE double operator[](Index i) const {
-    return of_each.data == nullptr ? of_all : of_each[i];
+  METRIKOS_INLINE Radius operator[](Index i) const {
+    return of_each == nullptr ? of_all : of_each[i];
   }
 
-  Radii from(Index first) const {
-    if (of_each.data == nullptr) return *this;
-    return {0, {&of_each[first], of_each.size - first, of_each.stride}};
+  Radii from(Index first) const { return {of_all, of_each == nullptr ? nullptr : of_each + first}; }
+};
+
+/// An encoding, for `packed`.
+struct AsRadii {
+  using Word = Radius;
+
+  static Index words_for(Index /*d*/) { return 1; }
+
+  template <class Element>
+  static METRIKOS_INLINE Radius word(const Vector<const Element>& row, Index /*number*/) {
+    return Radius::of(number_t<Element>(row[0]));
   }
 };
 
@@ -29,12 +38,12 @@ struct OpenWithin {
 
   KOKKOS_FUNCTION void operator()(Index i, const Squad& /*squad*/) const {
     lists.counts[i] = 0;
-    lists.bounds[i] = bound_within<Distance>(radii[i]);
+    lists.bounds[i] = radii[i].template bound<Distance>();
   }
 };
 
 /// Copies complete lists to their rows, from query `first` on, and readies the other queries for a
-/// second search, which is to write there. Without `offsets` that search only counts.
+/// second search, which is to write there. Without `offsets` it only does the second.
 struct Distribute {
   Lists lists;
   Index first;
@@ -58,13 +67,14 @@ struct Distribute {
   }
 };
 
-struct RecordSizes {
+template <class Count>
+struct CopyCounts {
   const Index* counts;
   Subset queries;
-  std::size_t* sizes;
+  Count* to;
 
   KOKKOS_FUNCTION void operator()(Index number, const Squad& /*squad*/) const {
-    sizes[queries[number]] = std::size_t(counts[number]);
+    to[queries[number]] = Count(counts[number]);
   }
 };
 
