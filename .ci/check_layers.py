@@ -20,6 +20,8 @@ LAYERS = [
     "detail/products/",
     "detail/search/",
     "detail/filter/",
+    "detail/spatial/",
+    "detail/pair_sums/",
     "detail/covariance/",
     "detail/dispatch/",
     "precompiled/",

@@ -1,5 +1,5 @@
 add_executable(metrikos_benchmark main.cpp cases.cpp machine.cpp cells.cpp distance.cpp elementwise.cpp
-                                  neighbors.cpp reduction.cpp)
+                                  neighbors.cpp particles.cpp reduction.cpp)
 target_link_libraries(metrikos_benchmark PRIVATE Metrikos::metrikos benchmark::benchmark)
 target_include_directories(metrikos_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/unit_tests)
 

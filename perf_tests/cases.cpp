@@ -66,7 +66,7 @@ Case case_of(Row row) {
           choice_in(row, "layout", {"right", "left", "crossed", "row", "column"}),
           choice_in(row, "data",
                     {"normal", "binary", "skewed", "offset", "clustered", "flat", "equal", "inward",
-                     "outlier"}),
+                     "outlier", "uniform", "sheet", "plummer"}),
           number_in<double>(row, "peer_ms"),
           number_in<double>(row, "target_ms")};
 }

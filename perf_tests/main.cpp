@@ -14,8 +14,8 @@
 namespace {
 
 std::optional<Preparation> operation_for(const Case& row) {
-  for (const auto family : {distance_operation, neighbors_operation, reduction_operation,
-                            elementwise_operation, cells_operation}) {
+  for (const auto family : {distance_operation, neighbors_operation, particles_operation,
+                            reduction_operation, elementwise_operation, cells_operation}) {
     if (auto preparation = family(row)) return preparation;
   }
   return std::nullopt;

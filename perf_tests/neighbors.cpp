@@ -139,6 +139,9 @@ std::optional<Preparation> neighbors_operation(const Case& row) {
   if (is("sqeuclidean", "f32")) return search<float>(row, SquaredEuclidean{});
   if (is("sqeuclidean", "f64")) return search<double>(row, SquaredEuclidean{});
   if (is("sqeuclidean", "u8")) return search<std::uint8_t, std::int32_t>(row, SquaredEuclidean{});
+  if (is("euclidean", "f32")) return search<float>(row, Euclidean{});
+  if (is("periodic", "f64") && row.d == 3)
+    return search<double>(row, Periodic{Euclidean{}, Box{1, 1, 1}});
   if (is("cosine", "f32")) return search<float>(row, Cosine{});
   if (is("manhattan", "f32")) return search<float>(row, Manhattan{});
   if (is("bit_hamming", "u8")) return search<std::uint8_t, std::int32_t>(row, BitHamming{});

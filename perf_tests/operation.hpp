@@ -21,5 +21,6 @@ using Preparation = std::function<Trial()>;
 std::optional<Preparation> cells_operation(const Case& row);
 std::optional<Preparation> distance_operation(const Case& row);
 std::optional<Preparation> neighbors_operation(const Case& row);
+std::optional<Preparation> particles_operation(const Case& row);
 std::optional<Preparation> reduction_operation(const Case& row);
 std::optional<Preparation> elementwise_operation(const Case& row);

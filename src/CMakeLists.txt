@@ -3,7 +3,8 @@ if(CMAKE_CXX_FLAGS MATCHES "use_fast_math")
   message(FATAL_ERROR "Metrikos needs IEEE arithmetic: remove --use_fast_math from CMAKE_CXX_FLAGS.")
 endif()
 
-add_library(metrikos core/checks.cpp covariance/gemm.cpp metrics/any.cpp metrics/box.cpp primitives/sort.cpp)
+add_library(metrikos core/checks.cpp covariance/gemm.cpp metrics/any.cpp metrics/box.cpp primitives/sort.cpp
+                     spatial/chart.cpp)
 add_library(Metrikos::metrikos ALIAS metrikos)
 
 set_target_properties(metrikos PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -18,7 +18,8 @@ metrikos_add_test_family(core adaptors.cpp checks.cpp half.cpp read_points.cpp)
 metrikos_add_test_family(distance accuracy.cpp batches.cpp composition.cpp condensed.cpp
                          interface.cpp metrics.cpp one_pair.cpp paired.cpp periodic.cpp products.cpp
                          strategies.cpp types.cpp weighted.cpp)
-metrikos_add_test_family(neighbors graphs.cpp knn.cpp metrics.cpp strategies.cpp)
+metrikos_add_test_family(neighbors graphs.cpp knn.cpp metrics.cpp pair_sums.cpp
+                         strategies.cpp trees.cpp)
 metrikos_add_test_family(reduction accuracy.cpp covariance.cpp interface.cpp ragged.cpp shapes.cpp
                          team.cpp types.cpp weights.cpp)
 metrikos_add_test_family(elementwise mapped.cpp operations.cpp transform.cpp)

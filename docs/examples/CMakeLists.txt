@@ -17,6 +17,7 @@ endforeach()
 metrikos_add_example(density "normaliser 1.2132548828, mean -0.4166411011, variance 0.3282377897")
 
 if(Metrikos_ENABLE_KOKKOSKERNELS)
+  metrikos_add_example(lennard_jones "energy per atom -3[.][0-9]+ ± 0.000")
   metrikos_add_example(spmv "within 0.2 is 0.15")
 endif()
 

@@ -47,6 +47,11 @@ macro(metrikos_precompile_search name coordinate)
  const SearchPoints<${coordinate}, DefaultFilter<Kokkos::DefaultExecutionSpace, ${formula}>>&, const ${formula}&")
     list(APPEND signatures "void find_nearest(${shared}, Index, const NearestSink&)"
          "void find_within(${shared}, const Radii&, bool, const GraphSink&)")
+    if(formula MATCHES "PowerSum|Chebyshev")
+      string(REPLACE " const tuning::Search&," "" shared "${shared}")
+      list(APPEND signatures "void find_within_by_tree(${shared}, const Radii&, bool,\
+ const std::function<GraphEntries<@T@>(const std::size_t*, Index)>&)")
+    endif()
   endforeach()
   metrikos_precompile(search ${name} ${signatures})
 endmacro()

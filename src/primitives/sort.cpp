@@ -6,10 +6,10 @@
 
 namespace metrikos::detail {
 
-KeyedValues stable_sort(Call<Kokkos::Cuda>& call, KeyedValues data, KeyedValues spare, Index size,
-                        int bits) {
-  cub::DoubleBuffer<std::uint32_t> keys(data.keys, spare.keys);
-  cub::DoubleBuffer<Index> values(data.values, spare.values);
+template <class Keyed>
+Keyed stable_sort(Call<Kokkos::Cuda>& call, Keyed data, Keyed spare, Index size, int bits) {
+  cub::DoubleBuffer keys(data.keys, spare.keys);
+  cub::DoubleBuffer values(data.values, spare.values);
   std::size_t bytes = 0;
   const auto sort_with = [&](void* memory) {
     const cudaError_t error = cub::DeviceRadixSort::SortPairs(memory, bytes, keys, values, size, 0,
@@ -21,6 +21,11 @@ KeyedValues stable_sort(Call<Kokkos::Cuda>& call, KeyedValues data, KeyedValues 
   sort_with(call.temporary<char>(Index(bytes), "sort"));
   return {keys.Current(), values.Current()};
 }
+
+using ByLabel = KeyedValues<std::uint32_t, Index>;
+using ByPlace = KeyedValues<std::uint64_t, std::int32_t>;
+template ByLabel stable_sort(Call<Kokkos::Cuda>&, ByLabel, ByLabel, Index, int);
+template ByPlace stable_sort(Call<Kokkos::Cuda>&, ByPlace, ByPlace, Index, int);
 
 }  // namespace metrikos::detail
 #endif

@@ -92,6 +92,17 @@ class Call : public Checks {
     return value;
   }
 
+  /// A temporary copy of `values`, which may go as soon as this returns.
+  template <class T>
+  const T* upload(const std::vector<T>& values, const char* step) {
+    using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+    T* const copy = temporary<T>(Index(values.size()), step);
+    Kokkos::deep_copy(
+        space(), Kokkos::View<T*, typename Space::memory_space, Unmanaged>(copy, values.size()),
+        Kokkos::View<const T*, Kokkos::HostSpace, Unmanaged>(values.data(), values.size()));
+    return copy;
+  }
+
   /// Waits for the instance, and returns a copy of `count` values.
   template <class T>
   std::vector<T> download(const T* values, Index count) const {

@@ -86,6 +86,17 @@ Matrix<T> matrix_of(const View& view) {
           Index(view.stride(1))};
 }
 
+/// A View of rank 1 is a single column.
+template <class View>
+auto columns_of(const View& view) {
+  using T = element_t<View>;
+  if constexpr (rank_of<View> == 1) {
+    return Matrix<T>{data_of<T>(view), Index(view.extent(0)), 1, Index(view.stride(0)), 1};
+  } else {
+    return matrix_of<T>(view);
+  }
+}
+
 /// The matrices along the first axis of a View of rank 3, or the one that a View of rank 2 is.
 template <class T, class View>
 Stack<T> stack_of(const View& view) {

@@ -8,6 +8,7 @@
 
 #include <KokkosSparse_CrsMatrix.hpp>
 
+#include <metrikos/detail/dispatch/tree_graph.hpp>
 #include <metrikos/detail/dispatch/within.hpp>
 #include <metrikos/detail/pairs/store.hpp>
 
@@ -53,7 +54,7 @@ struct CopyOffsetsKernel {
 template <class Space, class Graph>
 class GraphWriter {
  public:
-  GraphWriter(const Call<Space>& call, Graph& graph, Index rows, Index columns)
+  GraphWriter(Call<Space>& call, Graph& graph, Index rows, Index columns)
       : call_(call), graph_(graph), rows_(rows), columns_(columns) {}
 
   /// If this throws, the graph is as it was.
@@ -73,9 +74,30 @@ class GraphWriter {
         CopyOffsetsKernel{offsets, const_cast<std::size_t*>(graph_.graph.row_map.data())});
   }
 
+  /// Runs a search into the graph.
+  template <class T, class FilterTile, class Formula>
+  void fill(const tuning::Search& tuning, const Matrix<const T>& x,
+            const SearchPoints<T, FilterTile>& points, const Formula& formula, const Radii& radii,
+            bool leaves_out_self) const {
+    if constexpr (can_prune<T, Formula>) {
+      if (repays_a_tree<Space>(tuning, x.rows, points)) {
+        const std::function<GraphEntries<Out>(const std::size_t*, Index)> opened =
+            [this](const std::size_t* offsets, Index entries) {
+              open(offsets, entries);
+              return GraphEntries<Out>{graph_.graph.entries.data(), data_of<Out>(graph_.values)};
+            };
+        return find_within_by_tree(call_, x, points, formula, radii, leaves_out_self, opened);
+      }
+    }
+    find_within(call_, tuning, x, points, formula, radii, leaves_out_self,
+                sink<searched_t<T, Formula>>());
+  }
+
+ private:
+  using Out = element_t<typename Graph::values_type>;
+
   template <class Distance>
   GraphSink sink() const {
-    using Out = element_t<typename Graph::values_type>;
     return {[this](const std::size_t* offsets, Index entries) { open(offsets, entries); },
             [this](Index first, Index count, const Candidate* entries) {
               Kokkos::parallel_for(
@@ -85,7 +107,6 @@ class GraphWriter {
             }};
   }
 
- private:
   static constexpr const char* label = "Metrikos::graph";
 
   /// All three are reused or none, so that an earlier copy of the graph never points past its end.
@@ -120,7 +141,7 @@ class GraphWriter {
             fresh(graph_.graph.entries, entries)};
   }
 
-  const Call<Space>& call_;
+  Call<Space>& call_;
   Graph& graph_;
   Index rows_;
   Index columns_;

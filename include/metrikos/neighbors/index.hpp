@@ -44,8 +44,8 @@ class NeighborIndex {
                  call.template temporary<Element>(given.rows * given.columns, "points"));
     with_search<prepared_out_t<Element, Metric>>(
         call, rows_of(own, 0, 0), Searched<Element, Metric>{own, state.metric},
-        [&](const auto& /*queries*/, const auto& encoded, const auto& /*formula*/) {
-          state.prepared = prepared(call, tuning::Search{}, encoded);
+        [&](const auto& /*queries*/, const auto& encoded, const auto& formula) {
+          state.prepared = prepared(call, tuning::Search{}, encoded, formula);
         });
     state.points = own;
   }

@@ -11,22 +11,23 @@ namespace detail {
 template <class Distance, class Number, class Out>
 struct WriteNearest {
   Matrix<const Candidate> sorted;
+  Index first;
+  Subset queries;
   Matrix<Number> indices;
   Matrix<Out> distances;
-  Index self;  // The point that row 0 is, or no_self.
+  bool leaves_out_self;
   Divisor pieces;
 
-  /// A row is written in pieces, unless it must be searched for its own point.
   KOKKOS_FUNCTION void operator()(Index item, const Squad& squad) const {
-    const auto [i, piece] = pieces.divide(item);
+    const auto [number, piece] = pieces.divide(item);
+    const Candidate* const row = &sorted(number, 0);
+    const Index i = first + queries[number];
     const Index k = indices.columns;
-    const auto place_if_self = [&, i = i](Index at) {
-      return sorted(i, at).index == self + i ? at : k;
-    };
-    const Index gap = self == no_self ? k : least_of(squad, k, place_if_self, k);
+    const auto place_if_self = [&](Index place) { return row[place].index == i ? place : k; };
+    const Index gap = leaves_out_self ? least_of(squad, k, place_if_self, k) : k;
     for (Index rank = piece * squad.size() + squad.lane(); rank < k;
          rank += pieces.value() * squad.size()) {
-      const Candidate neighbor = sorted(i, rank < gap ? rank : rank + 1);
+      const Candidate neighbor = row[rank < gap ? rank : rank + 1];
       indices(i, rank) = Number(neighbor.index);
       distances(i, rank) = as_output<Out>(distance_of<Distance>(neighbor.key));
     }
@@ -36,13 +37,15 @@ struct WriteNearest {
 template <class Distance, class Space, class Number, class Out>
 NearestSink nearest_sink(const Call<Space>& call, const Matrix<Number>& indices,
                          const Matrix<Out>& distances, bool leaves_out_self) {
-  return [=, &call](Index first, const Matrix<const Candidate>& sorted) {
-    const Index pieces = leaves_out_self ? 1 : ceil_div<Index>(indices.columns, 1024);
+  return [=, &call](Index first, const Subset& queries, const Matrix<const Candidate>& sorted) {
+    // Long rows are written in pieces, where that is simple.
+    const bool is_cut = !leaves_out_self && queries.count.actual == nullptr;
+    const Index pieces = is_cut ? ceil_div<Index>(indices.columns, 1024) : 1;
     for_each_by_squad(
-        call.label("write"), call.space(), {sorted.rows * pieces}, indices.columns,
-        WriteNearest<Distance, Number, Out>{sorted, rows_of(indices, first, sorted.rows),
-                                            rows_of(distances, first, sorted.rows),
-                                            leaves_out_self ? first : no_self, Divisor(pieces)});
+        call.label("write"), call.space(), {queries.count.most * pieces, queries.count.actual},
+        indices.columns,
+        WriteNearest<Distance, Number, Out>{sorted, first, queries, indices, distances,
+                                            leaves_out_self, Divisor(pieces)});
   };
 }
 
@@ -52,17 +55,6 @@ std::array<Argument, 2> arguments_of(const Indices& indices, const Distances& di
                     (is_view_of_rank<Distances, 1>() || is_view_of_rank<Distances, 2>()),
                 "metrikos: indices and distances must be Views of rank 2, or of rank 1 for k = 1");
   return {argument("indices", indices), argument("distances", distances)};
-}
-
-/// A View of rank 1 is a single column.
-template <class View>
-auto columns_of(const View& view) {
-  using T = element_t<View>;
-  if constexpr (rank_of<View> == 1) {
-    return Matrix<T>{data_of<T>(view), Index(view.extent(0)), 1, Index(view.stride(0)), 1};
-  } else {
-    return matrix_of<T>(view);
-  }
 }
 
 template <class Space, class X, class Y, class Metric, class Indices, class Distances>

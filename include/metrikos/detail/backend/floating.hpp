@@ -177,6 +177,23 @@ METRIKOS_INLINE float quick_sqrt(float x) {
 #endif
 }
 
+/// `a`, unless `b` is a number that is greater. It is one instruction everywhere.
+METRIKOS_INLINE float fast_max(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return std::fmax(a, b);
+#else
+  return b > a ? b : a;
+#endif
+}
+
+METRIKOS_INLINE float fast_min(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return std::fmin(a, b);
+#else
+  return b < a ? b : a;
+#endif
+}
+
 /// `value` held within [low, high]. NaN gives one of the two.
 template <class T>
 METRIKOS_INLINE T clamp(T value, T low, T high) {

@@ -30,6 +30,15 @@ class Squad {
   /// `size` is a power of two, and `rank` the thread's place in its team.
   METRIKOS_INLINE Squad(int size, unsigned rank) : size_(size), rank_(rank) {}
 
+  /// The largest, for a kernel that was launched with those. Its size is a constant.
+  static METRIKOS_INLINE Squad warp(unsigned rank) {
+#ifdef __CUDA_ARCH__
+    return {32, rank};
+#else
+    return {1, rank};
+#endif
+  }
+
   METRIKOS_INLINE int size() const { return in_gpu_code ? size_ : 1; }
   METRIKOS_INLINE int lane() const { return int(rank_) & (size() - 1); }
 
@@ -78,6 +87,13 @@ class Squad {
     return merged(bits, [](unsigned a, unsigned b) { return a | b; });
   }
 #endif
+
+  METRIKOS_INLINE std::int32_t of_lane([[maybe_unused]] int source, std::int32_t value) const {
+#ifdef __CUDA_ARCH__
+    together([&](unsigned mask) { value = __shfl_sync(mask, value, source, size_); });
+#endif
+    return value;
+  }
 
   METRIKOS_INLINE Votes count(bool vote) const {
     Votes votes{0, int(vote)};
@@ -144,7 +160,8 @@ struct SquadKernel {
 };
 
 /// Calls `work(item, squad)` for each item, with the smallest squads that have `wanted` threads.
-template <class Space, class Work>
+/// `Resident` teams of 128 threads should fit on a GPU multiprocessor.
+template <int Resident = 4, class Space, class Work>
 void for_each_by_squad(const std::string& label, const Space& space, ItemCount items,
                        std::int64_t wanted, const Work& work) {
   using Kernel = SquadKernel<Work>;
@@ -152,13 +169,14 @@ void for_each_by_squad(const std::string& label, const Space& space, ItemCount i
   while ((1 << kernel.size_log2) < std::min<std::int64_t>(wanted, largest_squad<Space>))
     ++kernel.size_log2;
   if constexpr (largest_squad<Space> == 1) {
-    Kokkos::parallel_for(label, range_policy(space, items.most), kernel);
+    Kokkos::parallel_for(label, range_policy<Kokkos::Schedule<Kokkos::Dynamic>>(space, items.most),
+                         kernel);
   } else {
     // There may turn out to be no items, and then few teams cost little.
     const std::int64_t threads = std::min<std::int64_t>(
         items.most << kernel.size_log2,
         items.actual == nullptr ? std::int64_t{1} << 36 : space.concurrency());
-    const Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<Kernel::team_size, 4>> policy(
+    const Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<Kernel::team_size, Resident>> policy(
         space, int(threads / Kernel::team_size + 1), Kernel::team_size);
     Kokkos::parallel_for(label, light_weight(policy), kernel);
   }

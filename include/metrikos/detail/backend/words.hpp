@@ -24,6 +24,14 @@ METRIKOS_INLINE int lowest_bit(std::uint32_t word) {
 #endif
 }
 
+METRIKOS_INLINE int highest_bit(std::uint32_t word) {
+#ifdef __CUDA_ARCH__
+  return 31 - __clz(word);
+#else
+  return 31 - __builtin_clz(word);
+#endif
+}
+
 /// `word` moved up by one bit, with the sign of `number` in the lowest.
 METRIKOS_INLINE std::uint32_t with_sign_bit(std::uint32_t word, std::int32_t number) {
 #ifdef __CUDA_ARCH__

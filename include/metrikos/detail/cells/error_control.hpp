@@ -16,15 +16,6 @@ METRIKOS_INLINE float log2_below(double x) {
 
 METRIKOS_INLINE float log2_above(double x) { return log2_below(x) + 0.087F; }
 
-/// `best`, unless `other` is a larger number.
-METRIKOS_INLINE float raised(float best, float other) {
-  if constexpr (in_gpu_code) {
-    return std::fmax(best, other);
-  } else {
-    return other > best ? other : best;
-  }
-}
-
 /// Holds a lower bound on each scale_k = ∫|z|^k exp(-q), and compares errors with those.
 template <int Count>
 class ErrorControl {
@@ -56,21 +47,21 @@ class ErrorControl {
 
       // Within 2^-shortness radii of the point, the integrand falls by no more than a factor e.
       const float rate = 1 + (eta + 1) * steepest + (z + 1) * float(cubic.radius);
-      const float shortness = 1 + raised(log2_above(rate), log2_above(2 * degree_ + 2) + 0.087F +
-                                                               log_radius - slopes[point]);
+      const float shortness = 1 + fast_max(log2_above(rate), log2_above(2 * degree_ + 2) + 0.087F +
+                                                                 log_radius - slopes[point]);
       logs[point] = log_radius - shortness - half_log2_e * (z * z + eta * eta + 2);
     }
     for_degrees<Count>(degree_, [&](int k) {
       METRIKOS_UNROLL
       for (int point = 0; point < 5; ++point)
-        scales_[k] = raised(scales_[k], logs[point] + float(k) * slopes[point]);
+        scales_[k] = fast_max(scales_[k], logs[point] + float(k) * slopes[point]);
     });
   }
 
   /// Gives each of a squad's threads the best bounds that any has.
   METRIKOS_INLINE void share(const Squad& squad) {
     for_degrees<Count>(degree_, [&](int k) {
-      scales_[k] = squad.merged(scales_[k], [](float a, float b) { return raised(a, b); });
+      scales_[k] = squad.merged(scales_[k], [](float a, float b) { return fast_max(a, b); });
     });
   }
 
@@ -99,7 +90,7 @@ class ErrorControl {
     float z = farthest_place;
     METRIKOS_UNROLL
     for (int round = 0; round < 2; ++round)
-      z = std::fmin(z, quick_sqrt(raised(1, (excess(z) + bits + 7) / half_log2_e)));
+      z = std::fmin(z, quick_sqrt(fast_max(1, (excess(z) + bits + 7) / half_log2_e)));
     return z;
   }
 
@@ -110,9 +101,10 @@ class ErrorControl {
   METRIKOS_INLINE float excess(double z) const {
     const float slope = log2_above(z);
     float most[4]{-1e9F, -1e9F, -1e9F, -1e9F};
-    for_degrees<Count>(
-        degree_, [&](int k) { most[k % 4] = raised(most[k % 4], float(k) * slope - scales_[k]); });
-    return raised(raised(most[0], most[1]), raised(most[2], most[3]));
+    for_degrees<Count>(degree_, [&](int k) {
+      most[k % 4] = fast_max(most[k % 4], float(k) * slope - scales_[k]);
+    });
+    return fast_max(fast_max(most[0], most[1]), fast_max(most[2], most[3]));
   }
 
   /// The error of n nodes is at most 64/15 M ρ^(2 - 2n) / (ρ² - 1), if the integrand is at most M

@@ -46,6 +46,13 @@
 #define METRIKOS_UNFUSED __attribute__((always_inline)) inline
 #endif
 
+// For the lambdas on the way from such a function to a formula, which must end up inside it.
+#ifdef __NVCC__
+#define METRIKOS_INLINE_LAMBDA
+#else
+#define METRIKOS_INLINE_LAMBDA __attribute__((always_inline))
+#endif
+
 // Makes the compiler read memory again, rather than keep values that it has read.
 #define METRIKOS_FORGET_LOADS asm volatile("" ::: "memory")
 

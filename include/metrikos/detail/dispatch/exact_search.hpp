@@ -26,7 +26,8 @@ void collect(const Call<Space>& call, const tuning::Search& tuning, [[maybe_unus
     by_tiles(tuning::HostTileFor<T, state_bytes>{}, "host_tiles", call.space().concurrency());
   } else {
     // Teams that find no leftovers should cost little.
-    const Index teams = collector.queries.rows == nullptr ? tuning.most_teams : tuning.idle_teams;
+    const Index teams =
+        collector.queries.count.actual == nullptr ? tuning.most_teams : tuning.idle_teams;
     const bool is_small =
         double(n) * double(m) * double(pairs.y.columns + 16) <= tuning.most_untiled_work;
     constexpr bool is_light = state_bytes <= 8 && !has_long_step<Formula>;

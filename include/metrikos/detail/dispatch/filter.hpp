@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 #include <metrikos/detail/dispatch/exact_search.hpp>
 #include <metrikos/detail/filter/refine.hpp>
@@ -153,49 +152,5 @@ class Filter {
 
 template <class Space, class T>
 class Filter<NoFilter, Space, T> {};
-
-/// The points of a search, with the filter's side of them if that was made beforehand.
-template <class T, class FilterTile>
-struct SearchPoints {
-  Matrix<const T> rows;
-  std::optional<FilterPoints<FilterTile, T>> rounded{};
-};
-
-template <class Space, class T, class FilterTile>
-FilterPoints<FilterTile, T> rounded_of(Call<Space>& call,
-                                       const SearchPoints<T, FilterTile>& points) {
-  return points.rounded ? *points.rounded : FilterPoints<FilterTile, T>(call, points.rows);
-}
-
-/// Does once what each search of these points would do.
-template <class Space, class T, class FilterTile>
-SearchPoints<T, FilterTile> prepared([[maybe_unused]] Call<Space>& call,
-                                     [[maybe_unused]] const tuning::Search& tuning,
-                                     SearchPoints<T, FilterTile> points) {
-  if constexpr (!std::is_same_v<FilterTile, NoFilter>) {
-    if (FilterPoints<FilterTile, T>::suit(tuning, points.rows))
-      points.rounded = rounded_of(call, points);
-  }
-  return points;
-}
-
-template <class T>
-Index list_budget(const tuning::Search& tuning, const Matrix<const T>& x,
-                  const Matrix<const T>& y) {
-  const Index input_bytes = (x.rows + y.rows) * x.columns * Index(sizeof(T));
-  return tuning.list_bytes + std::min(4 * input_bytes, tuning.further_list_bytes);
-}
-
-/// The queries in a block, given the memory that each needs. Blocks are about equal.
-template <class T>
-Index block_of(const tuning::Search& tuning, const Matrix<const T>& x, const Matrix<const T>& y,
-               Index bytes_each) {
-  const Index budget = list_budget(tuning, x, y);
-  // The second limit keeps a launch's teams countable by an int.
-  const Index most = std::clamp<Index>(std::min(budget / bytes_each, (Index{1} << 44) / y.rows), 1,
-                                       Index{1} << 28);
-  const Index even = ceil_div(x.rows, ceil_div(x.rows, most));
-  return std::min({most, x.rows, ceil_div<Index>(even, 256) * 256});
-}
 
 }  // namespace metrikos::detail

@@ -3,13 +3,16 @@
 
 #include <functional>
 
-#include <metrikos/detail/dispatch/filter.hpp>
+#include <metrikos/detail/dispatch/search_points.hpp>
 #include <metrikos/detail/primitives/sort_rows.hpp>
+#include <metrikos/detail/spatial/nearest.hpp>
 
 namespace metrikos::detail {
 
-/// Queues the work that takes the sorted candidates of the queries from `first` on: k or more each.
-using NearestSink = std::function<void(Index first, const Matrix<const Candidate>& sorted)>;
+/// Queues the work that takes k or more sorted candidates for each query. Row i is for query
+/// `first + queries[i]`.
+using NearestSink =
+    std::function<void(Index first, const Subset& queries, const Matrix<const Candidate>& sorted)>;
 
 /// The memory for blocks of queries, and their last steps.
 template <class Space, class T>
@@ -34,7 +37,7 @@ class NearestBlocks {
       find(rows_of(x_, first, count), lists_, best_);
       const Candidate* const sorted = sort_rows<ByDistance>(call_, best_, lists_.entries,
                                                             count * k_, EqualRows{Divisor(k_)}, k_);
-      sink(first, {sorted, count, k_, k_, 1});
+      sink(first, Subset{{count}}, {sorted, count, k_, k_, 1});
     }
   }
 
@@ -100,12 +103,71 @@ void find_nearest_by_filter(Call<Space>& call, const tuning::Search& tuning,
   });
 }
 
+/// A tree does not help a query that is about equally far from many points, such as an outlier. A
+/// few of those are left over for the exact search, which shares each between many threads.
+template <class Space, class T, class FilterTile, class Formula>
+void find_nearest_by_tree(Call<Space>& call, const tuning::Search& tuning, const Matrix<const T>& x,
+                          const SearchPoints<T, FilterTile>& points, const Formula& formula,
+                          Index k, const NearestSink& sink) {
+  using Kernel = TreeNearestKernel<T, Formula>;
+  using Entry = typename Kernel::Entry;
+  const Matrix<const T>& y = points.rows;
+  const auto search = tree_search(call, x, points, formula);
+  const ExactNearest<Space, T, Formula> exact(call, tuning, tuning.tree_leftovers, y, formula, k,
+                                              true);
+  const Index list_bytes = (exact.capacity() + k) * Index(sizeof(Candidate));
+  const Index most_left = std::min(block_of(tuning, x, y, 4 * list_bytes), tuning.tree_leftovers);
+  const Leftovers leftovers = Leftovers::temporary(call, most_left);
+  clear(call, leftovers, leftovers);
+
+  const int room = Heap<T>::room_for(int(k));
+  const Index heap_bytes = room * Index(sizeof(Entry));
+  const bool fit_scratch = largest_squad<Space> * heap_bytes <= tuning.heap_scratch_bytes;
+  const Index block = block_of(tuning, x, y, (k * Index(sizeof(Candidate)) + 8) * 2);
+  const Lists lists = Lists::temporary(call, most_left, exact.capacity(),
+                                       fit_scratch ? 0 : (block + largest_squad<Space>)*room);
+  auto* const best =
+      call.template budgeted<Candidate>(1, std::max(block, most_left) * k, "nearest");
+  auto* const rows = call.template temporary<Index>(block, "rows");
+  const int team_size = is_host_space<Space>                                                 ? 1
+                        : 2 * largest_squad<Space> * heap_bytes <= tuning.heap_scratch_bytes ? 64
+                                                                                             : 32;
+  const int each = is_host_space<Space> ? 256 : 1;
+  for (Index first = 0; first < x.rows; first += block) {
+    const Index count = std::min(block, x.rows - first);
+    // The bounds only limit the registers.
+    Kokkos::TeamPolicy<Space, Kokkos::Schedule<Kokkos::Dynamic>, Kokkos::LaunchBounds<384, 2>>
+    policy(call.space(), int(ceil_div<Index>(count, team_size * each)), team_size);
+    if (fit_scratch)
+      policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes<Entry>(team_size * room)));
+    Kokkos::parallel_for(
+        call.label("tree_nearest"), light_weight(policy),
+        Kernel{search, first, count, each, int(k),
+               fit_scratch ? nullptr : reinterpret_cast<Entry*>(lists.entries), best, rows,
+               tuning.tree_patience * (32 + k) + y.rows / 8192, leftovers, most_left});
+    sink(0, Subset{{count}, rows}, {best, count, k, k, 1});
+  }
+
+  const Subset rest = leftovers.among(most_left);
+  T* const left_over = call.template temporary<T>(most_left * x.columns, "queries");
+  exact.run(gathered(call, x, rest, rest.count, rest.count, left_over), Subset{rest.count}, lists,
+            best);
+  sink(0, rest,
+       {sort_rows<ByDistance>(call, best, lists.entries, most_left * k, EqualRows{Divisor(k)}, k),
+        most_left, k, k, 1});
+}
+
 /// Hands `sink` the k nearest points to each row of x. There is at least one of each.
 template <class Space, class T, class FilterTile, class Formula>
 void find_nearest(Call<Space>& call, const tuning::Search& tuning, const Matrix<const T>& x,
                   const SearchPoints<T, FilterTile>& points, const Formula& formula, Index k,
                   const NearestSink& sink) {
   const Matrix<const T>& y = points.rows;
+  if constexpr (can_prune<T, Formula>) {
+    if (repays_a_tree<Space>(tuning, x.rows, points) &&
+        tuning.tree_points_per_neighbor * k <= y.rows && k < 1 << 20)
+      return find_nearest_by_tree(call, tuning, x, points, formula, k, sink);
+  }
   if constexpr (!std::is_same_v<FilterTile, NoFilter>) {
     if (Filter<FilterTile, Space, T>::repays(tuning, x.rows, y, points.rounded.has_value()) &&
         3 * k * FilterTile::pairs_per_query <= y.rows)

@@ -136,9 +136,27 @@ struct Search {
   double least_filtered_work = 3e8;
   Index least_filter_teams = 2112;
 
+  Index least_tree_points = 256;
+  Index least_tree_queries = 256;
+  double least_tree_pairs = 1e8;
+  double least_host_tree_pairs = 1e6;
+  Index tree_points_per_neighbor = 32;
+  Index heap_scratch_bytes = 30 << 10;
+  Index tree_patience = 64;  // In points visited, for each neighbour.
+  Index tree_leftovers = 4096;
+
+  // Sums over pairs measure each one alone. With few queries, each is shared between threads.
+  double untiled_pair_cost = 8;
+  Index pair_shares = 1 << 18;
+  Index host_pair_shares = 256;
+  Index least_share = 64;
+  Index most_parts = 2048;
+
   Index filtered_capacity = 1024;  // At least, for the list of a query with a radius.
   Index graph_entries = 1 << 21;   // So many are sorted at a time.
 };
+
+inline constexpr Index most_shared_bins = 4096;
 
 /// The reduce engine's numbers are values, so that tests can shrink them.
 struct Reduce {

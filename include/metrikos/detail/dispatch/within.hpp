@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include <metrikos/detail/dispatch/filter.hpp>
+#include <metrikos/detail/dispatch/search_points.hpp>
 #include <metrikos/detail/primitives/scan.hpp>
 #include <metrikos/detail/primitives/sort_rows.hpp>
 

@@ -96,7 +96,7 @@ struct CoordinateSweep {
       for (int row = 0; row < row_slots; row += Rows::block) {
         Block block;
         for_block([&](int r, int c) { block[r][c] = states.at[row + r][column + c]; });
-        const auto add = [&](const auto& y_panel, int k) {
+        const auto add = [&](const auto& y_panel, int k) METRIKOS_INLINE_LAMBDA {
           add_coordinate(patch, panels.x, y_panel, row, column, first, k, block);
         };
         if (Tile::unroll > 1 && length == Tile::depth) {

@@ -63,7 +63,7 @@ template <class T, class Formula, class U, class V>
 METRIKOS_INLINE state_t<Formula, T> state_of(const Formula& formula, const U& u, const V& v,
                                              Index d) {
   using Single = Cells<state_t<Formula, T>, 1, 1>;
-  const auto state_of_run = [&](Index first) {
+  const auto state_of_run = [&](Index first) METRIKOS_INLINE_LAMBDA {
     Single single{};
     const int length = d - first < run_length ? int(d - first) : run_length;
     int own = 0;
@@ -146,7 +146,7 @@ METRIKOS_INLINE Triple gap_of([[maybe_unused]] const Formula& formula, const U& 
     };
     return formula.lattice.gap(prepared(u), prepared(v));
   } else {
-    const auto along = [&](int k) { return k < d ? double(u[k] - v[k]) : 0; };
+    const auto along = [&](int k) { return k < d ? double(u[k]) - double(v[k]) : 0; };
     return {along(0), along(1), along(2)};
   }
 }
@@ -181,7 +181,7 @@ METRIKOS_INLINE auto measure(const Formula& formula, const U& u, const V& v, Ind
   } else if constexpr (is_symmetric<Formula>) {
     return measure_directly<T>(formula, u, v, d);
   } else {
-    return unfused([&] { return measure_directly<T>(formula, u, v, d); });
+    return unfused([&]() METRIKOS_INLINE_LAMBDA { return measure_directly<T>(formula, u, v, d); });
   }
 }
 

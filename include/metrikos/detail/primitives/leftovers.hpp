@@ -33,6 +33,18 @@ struct Leftovers {
     return number;
   }
 
+  /// Returns false, and adds nothing, if there are already `most`.
+  METRIKOS_INLINE bool add_up_to(Index most, Index i) const {
+    if (*static_cast<const volatile Index*>(count) >= most) return false;
+    const Index number = Kokkos::atomic_fetch_add(count, Index{1});
+    if (number < most) {
+      rows[number] = i;
+    } else {
+      Kokkos::atomic_fetch_add(count, Index{-1});
+    }
+    return number < most;
+  }
+
   Subset among(Index most) const { return {{most, count}, rows}; }
 };
 

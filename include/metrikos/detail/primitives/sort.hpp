@@ -10,76 +10,74 @@
 
 namespace metrikos::detail {
 
+template <class SortKey, class Value>
 struct KeyedValues {
-  std::uint32_t* keys;
-  Index* values;
+  SortKey* keys;
+  Value* values;
 };
 
 /// One pass of a radix sort: each stretch of the input counts its digits, and then places them.
+template <class Keyed>
 struct RadixPass {
   static constexpr int digit_bits = 8;
   static constexpr int digits = 1 << digit_bits;
-  struct Count {};
-  struct Place {};
 
-  KeyedValues from;
-  KeyedValues to;
+  Keyed from;
+  Keyed to;
   Index size;
   Index stretch_length;
   Index stretches;
   int shift;
   Index* tallies;  // By digit, then by stretch: first counts, and then where each begins.
 
-  template <class Step>
+  template <bool Placing>
   KOKKOS_FUNCTION void run(Index stretch) const {
-    constexpr bool placing = std::is_same_v<Step, Place>;
     Index next[digits];
     for (int digit = 0; digit < digits; ++digit)
-      next[digit] = placing ? tallies[digit * stretches + stretch] : 0;
+      next[digit] = Placing ? tallies[digit * stretches + stretch] : 0;
     const Index end = stretch + 1 < stretches ? (stretch + 1) * stretch_length : size;
     for (Index i = stretch * stretch_length; i < end; ++i) {
       const Index place = next[(from.keys[i] >> shift) % digits]++;
-      if constexpr (placing) {
+      if constexpr (Placing) {
         to.keys[place] = from.keys[i];
         to.values[place] = from.values[i];
       }
     }
-    if constexpr (!placing) {
+    if constexpr (!Placing) {
       for (int digit = 0; digit < digits; ++digit)
         tallies[digit * stretches + stretch] = next[digit];
     }
   }
 };
 
-template <class Step>
+template <class Keyed, bool Placing>
 struct RadixKernel {
-  RadixPass pass;
+  RadixPass<Keyed> pass;
 
-  KOKKOS_FUNCTION void operator()(Index stretch) const { pass.run<Step>(stretch); }
+  KOKKOS_FUNCTION void operator()(Index stretch) const { pass.template run<Placing>(stretch); }
 };
 
 /// Sorts by the keys' lowest `bits`, and returns whichever of the two buffers holds the result.
-template <class Space>
-KeyedValues stable_sort(Call<Space>& call, KeyedValues data, KeyedValues spare, Index size,
-                        int bits) {
+template <class Space, class Keyed>
+Keyed stable_sort(Call<Space>& call, Keyed data, Keyed spare, Index size, int bits) {
   const Index stretches = std::clamp<Index>(size / 4096, 1, call.space().concurrency());
-  const Index tally_count = stretches * RadixPass::digits;
+  const Index tally_count = stretches * RadixPass<Keyed>::digits;
   Index* const tallies = call.template temporary<Index>(tally_count + 1, "sort");
   const auto policy = range_policy(call.space(), stretches);
-  for (int shift = 0; shift < bits; shift += RadixPass::digit_bits) {
-    const RadixPass pass{data, spare, size, size / stretches, stretches, shift, tallies};
-    Kokkos::parallel_for(call.label("sort_count"), policy, RadixKernel<RadixPass::Count>{pass});
+  for (int shift = 0; shift < bits; shift += RadixPass<Keyed>::digit_bits) {
+    const RadixPass<Keyed> pass{data, spare, size, size / stretches, stretches, shift, tallies};
+    Kokkos::parallel_for(call.label("sort_count"), policy, RadixKernel<Keyed, false>{pass});
     counts_to_offsets(call, tallies, tally_count);
-    Kokkos::parallel_for(call.label("sort_place"), policy, RadixKernel<RadixPass::Place>{pass});
+    Kokkos::parallel_for(call.label("sort_place"), policy, RadixKernel<Keyed, true>{pass});
     std::swap(data, spare);
   }
   return data;
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
-/// The same, through CUB.
-KeyedValues stable_sort(Call<Kokkos::Cuda>& call, KeyedValues data, KeyedValues spare, Index size,
-                        int bits);
+/// The same, through CUB, for the types that the library uses.
+template <class Keyed>
+Keyed stable_sort(Call<Kokkos::Cuda>& call, Keyed data, Keyed spare, Index size, int bits);
 #endif
 
 }  // namespace metrikos::detail

@@ -2,11 +2,13 @@
 // GPU.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 
 #include <metrikos/core/call.hpp>
 #include <metrikos/detail/backend/divisor.hpp>
+#include <metrikos/detail/backend/squad.hpp>
 
 namespace metrikos::detail {
 
@@ -90,6 +92,30 @@ Value* sort_rows(const Call<Space>& call, Value* values, Value* spare, Index siz
                          Pass{values, spare, rows, sorted});
   }
   return values;
+}
+
+/// Sorts one row with no spare memory. A GPU uses a bitonic network in which every exchange puts
+/// the lesser first, so that any length will do.
+METRIKOS_INLINE void sort_in_place([[maybe_unused]] const Squad& squad, std::int32_t* values,
+                                   Index count) {
+#ifndef __CUDA_ARCH__
+  std::sort(values, values + count);
+#else
+  for (Index run = 2; run < 2 * count; run *= 2) {
+    for (Index apart = run / 2; apart > 0; apart /= 2) {
+      for (Index pair = squad.lane();; pair += squad.size()) {
+        const Index low = 2 * pair - (pair & (apart - 1));
+        const Index high = low ^ (apart == run / 2 ? run - 1 : apart);
+        if (low >= count) break;
+        if (high >= count || values[low] < values[high]) continue;
+        const std::int32_t lesser = values[high];
+        values[high] = values[low];
+        values[low] = lesser;
+      }
+      squad.barrier();
+    }
+  }
+#endif
 }
 
 }  // namespace metrikos::detail

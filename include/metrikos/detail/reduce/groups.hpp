@@ -9,11 +9,13 @@
 
 namespace metrikos::detail {
 
+using LabelledRows = KeyedValues<std::uint32_t, Index>;
+
 /// Rows that belong to no group sort last.
 struct LabelKernel {
   IntegerList labels;
   Index groups;
-  KeyedValues rows;
+  LabelledRows rows;
 
   KOKKOS_FUNCTION void operator()(Index row) const {
     const Index label = labels[row];
@@ -46,10 +48,10 @@ template <class Space>
 SegmentTable segments_of_groups(Call<Space>& call, const IntegerList& labels, Index rows,
                                 Index groups) {
   const auto buffer = [&] {
-    return KeyedValues{call.template temporary<std::uint32_t>(rows, "labels"),
-                       call.template temporary<Index>(rows, "order")};
+    return LabelledRows{call.template temporary<std::uint32_t>(rows, "labels"),
+                        call.template temporary<Index>(rows, "order")};
   };
-  KeyedValues order = buffer();
+  LabelledRows order = buffer();
   Kokkos::parallel_for(call.label("labels"), range_policy(call.space(), rows),
                        LabelKernel{labels, groups, order});
 

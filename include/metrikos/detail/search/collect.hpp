@@ -144,7 +144,7 @@ struct CollectKernel {
     if constexpr (in_gpu_code || is_symmetric<decltype(engine.sweep.formula)>) {
       run(team);
     } else {
-      unfused([&] { run(team); });
+      unfused([&]() METRIKOS_INLINE_LAMBDA { run(team); });
     }
   }
 
@@ -157,7 +157,8 @@ struct CollectKernel {
     auto& scratch = scratch_of<Engine>(team);
     bool is_first = true;
     for_cells(ceil_div(own.sweep.x.rows, rows), ceil_div(own.sweep.y.rows, columns),
-              team.league_rank(), team.league_size(), [&](Index row, Index column) {
+              team.league_rank(), team.league_size(),
+              [&](Index row, Index column) METRIKOS_INLINE_LAMBDA {
                 if (!is_first) team.team_barrier();
                 is_first = false;
                 own.run_tile(team, {row * rows, column * columns}, scratch);

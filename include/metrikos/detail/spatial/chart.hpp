@@ -1,0 +1,190 @@
+// Gives points of up to three coordinates places in floats, such that no metric of the Minkowski
+// family finds two points much nearer than their places are. Pruning looks only at those places.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include <metrikos/detail/primitives/select.hpp>
+#include <metrikos/detail/search/subsets.hpp>
+#include <metrikos/metrics/norms.hpp>
+#include <metrikos/metrics/periodic.hpp>
+
+namespace metrikos::detail {
+
+/// How long a gap is in the Euclidean norm, over its distance by a formula or the root of that.
+struct Reach {
+  double at_least;
+  double at_most;
+  bool is_squared = false;
+
+  /// In three dimensions, for a p-norm whose logarithm may be off by `rounding`.
+  static Reach of_norm(double p, double rounding) {
+    const double ratio = std::pow(3, 0.5 - 1 / p);
+    return {std::min(ratio, 1.0) * std::exp(-rounding), std::max(ratio, 1.0) * std::exp(rounding)};
+  }
+};
+
+template <int Degree, int Root>
+Reach reach_of(const IntegerPowerSum<Degree, Root>& /*formula*/) {
+  Reach reach = Reach::of_norm(Degree, Root > 2 ? 0x1p-16 : 0x1p-19);
+  reach.is_squared = Degree != Root;
+  return reach;
+}
+
+inline Reach reach_of(const Chebyshev& /*formula*/) {
+  return Reach::of_norm(Float<double>::infinity, 0x1p-19);
+}
+
+template <class T>
+Reach reach_of(const RealPowerSum<T>& formula) {
+  return Reach::of_norm(formula.degree(), 0x1p-16 / std::min(formula.degree(), 1.0));
+}
+
+template <class Formula, class Lattice>
+Reach reach_of(const PeriodicFormula<Formula, Lattice>& periodic) {
+  Reach reach = reach_of(periodic.formula);
+  if (std::is_same_v<Lattice, TriclinicLattice>) reach.at_least = 0;  // Its chart shortens gaps.
+  return reach;
+}
+
+/// Exact types only: a user's metric that derives from one of these may measure anything.
+template <class Formula>
+inline constexpr bool is_norm = std::is_same_v<Formula, Chebyshev>;
+template <int Degree, int Root>
+inline constexpr bool is_norm<IntegerPowerSum<Degree, Root>> = true;
+template <class T>
+inline constexpr bool is_norm<RealPowerSum<T>> = true;
+template <class Formula, class Lattice>
+inline constexpr bool is_norm<PeriodicFormula<Formula, Lattice>> = is_norm<Formula>;
+
+/// Maps any box into a rectangular one, without lengthening a gap.
+struct Unfolding {
+  RectangularLattice box{
+      {Float<double>::infinity, Float<double>::infinity, Float<double>::infinity}};
+  bool is_skewed = false;
+  TriclinicLattice lattice{};
+  Triple axes[3]{};
+
+  template <class Formula>
+  static Unfolding of([[maybe_unused]] const Formula& formula) {
+    if constexpr (!is_periodic<Formula>) {
+      return {};
+    } else if constexpr (std::is_same_v<decltype(formula.lattice), RectangularLattice>) {
+      return {formula.lattice};
+    } else {
+      return of_skewed(formula.lattice);
+    }
+  }
+
+  template <class T>
+  METRIKOS_INLINE Triple operator()(const Vector<const T>& row) const {
+    Triple point{0, 0, 0};
+    METRIKOS_UNROLL
+    for (int k = 0; k < 3; ++k) point[k] = k < row.size ? row[k] : 0;
+    if (is_skewed) {
+      const Triple near = lattice.gap(point, {0, 0, 0});
+      point = {dot(axes[0], near), dot(axes[1], near), dot(axes[2], near)};
+    }
+    return {box.prepare(point[0], 0), box.prepare(point[1], 1), box.prepare(point[2], 2)};
+  }
+
+ private:
+  static Unfolding of_skewed(const TriclinicLattice& lattice);
+};
+
+struct Spot {
+  float at[3];
+};
+
+/// No finite point is placed farther out than this, and any other is placed at twice this.
+inline constexpr float edge_of_chart = 0x1p60F;
+
+/// Centres the bulk of the points, and scales it to a width of 1 or 2.
+struct Chart {
+  Triple centre;
+  double scale;
+  float periods[3];  // A little short, or huge along an open axis.
+  float blur;        // What rounding may add to any gap in a box.
+  float shortfall;   // What the short periods may take from one.
+
+  METRIKOS_INLINE Spot place_of(const Triple& point) const {
+    const bool is_finite = !std::isnan(point[0] * 0 + point[1] * 0 + point[2] * 0);
+    Spot place;
+    METRIKOS_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      const double scaled =
+          clamp<double>((point[k] - centre[k]) * scale, -edge_of_chart, edge_of_chart);
+      place.at[k] = is_finite ? float(scaled) : 2 * edge_of_chart;
+    }
+    return place;
+  }
+};
+
+/// One team draws the chart, from a sample. A poor one costs time, never accuracy.
+template <class T>
+struct ChartKernel {
+  static constexpr int samples = 128;
+
+  struct Scratch {
+    double coordinates[3][samples];
+    double ends[3][2];
+  };
+
+  Matrix<const T> points;
+  Sample sample;
+  Unfolding unfolding;
+  Chart* chart;
+
+  template <class Team>
+  METRIKOS_INLINE void operator()(const Team& team) const {
+    Scratch& scratch = *team_storage<Scratch>(team);
+    const int count = int(sample.size());
+    for (int own = team.team_rank(); own < count; own += team.team_size()) {
+      const Triple point = unfolding(points.row(sample[own]));
+      for (int k = 0; k < 3; ++k)
+        scratch.coordinates[k][own] = std::isfinite(point[k]) ? point[k] : 0;
+    }
+    team.team_barrier();
+
+    // The bulk is what lies between the 3rd and the 97th percentile.
+    for (int own = team.team_rank(); own < count; own += team.team_size()) {
+      for (int k = 0; k < 3; ++k) {
+        const double* const values = scratch.coordinates[k];
+        int rank = 0;
+        for (int other = 0; other < count; ++other)
+          rank +=
+              values[other] < values[own] || (values[other] == values[own] && other < own) ? 1 : 0;
+        if (rank == count / 32) scratch.ends[k][0] = values[own];
+        if (rank == count - 1 - count / 32) scratch.ends[k][1] = values[own];
+      }
+    }
+    team.team_barrier();
+    if (team.team_rank() == 0) *chart = around(scratch.ends);
+  }
+
+ private:
+  METRIKOS_INLINE Chart around(const double (&ends)[3][2]) const {
+    Chart drawn{};
+    double widest = 0;
+    for (int k = 0; k < 3; ++k) {
+      drawn.centre[k] = ends[k][0] / 2 + ends[k][1] / 2;
+      widest = std::fmax(widest, ends[k][1] - ends[k][0]);
+    }
+    drawn.scale = widest > 0 ? reciprocal_power_of_two(clamp(widest, 0x1p-1000, 0x1p1000)) : 1;
+    for (int k = 0; k < 3; ++k) {
+      const double period = 2 * unfolding.box.half_lengths[k] * drawn.scale;
+      const bool is_open = std::isinf(unfolding.box.half_lengths[k]);
+      drawn.periods[k] = is_open ? Float<float>::max
+                                 : float(std::fmin(period * (1 - 0x1p-20), double(edge_of_chart)));
+      if (!is_open)
+        drawn.shortfall +=
+            period < edge_of_chart ? float(period) * 0x1p-19F : Float<float>::infinity;
+      if (!is_open && unfolding.is_skewed)
+        drawn.blur += float(std::fmin(period * 0x1p-30, 4.0 * edge_of_chart));
+    }
+    return drawn;
+  }
+};
+
+}  // namespace metrikos::detail
