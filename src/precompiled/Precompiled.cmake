@@ -48,7 +48,6 @@ macro(metrikos_precompile_search name coordinate)
     list(APPEND signatures "void find_nearest(${shared}, Index, const NearestSink&)"
          "void find_within(${shared}, const Radii&, bool, const GraphSink&)")
     if(formula MATCHES "PowerSum|Chebyshev")
-      string(REPLACE " const tuning::Search&," "" shared "${shared}")
       list(APPEND signatures "void find_within_by_tree(${shared}, const Radii&, bool,\
  const std::function<GraphEntries<@T@>(const std::size_t*, Index)>&)")
     endif()

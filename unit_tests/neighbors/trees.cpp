@@ -12,6 +12,7 @@ Search with_trees() {
     tuning.least_tree_points = tuning.least_tree_queries = tuning.tree_points_per_neighbor = 1;
     tuning.least_tree_pairs = tuning.least_host_tree_pairs = 0;
     tuning.list_bytes = 1 << 20;
+    tuning.tree_warps = 2;
   });
 }
 
@@ -35,11 +36,11 @@ TEST(Tree, ServesEveryNormInOneToThreeDimensions) {
   expect_exact<double>(Chebyshev{}, 3);
 }
 
-TEST(Tree, LeavesSlowQueriesOverAndKeepsLargeHeapsInMemory) {
+TEST(Tree, LeavesSlowQueriesOverAndFitsLargeHeapsInScratch) {
   Search tuning = with_trees();
   tuning.tree_patience = 0;
   tuning.tree_leftovers = 9;
-  tuning.heap_scratch_bytes = 0;
+  tuning.warp_heap_bytes = 1000;
   tuning.list_bytes = 20000;
   expect_exact<float>(Euclidean{}, 3, tuning);
 }
@@ -96,6 +97,34 @@ TEST(Tree, IsChosenAndHoldsUpOnUnevenCloudsAtAnyThreadCount) {
                   all.within({0.25})));
     EXPECT_TRUE(are_equal(first_rows(rows_of(radius_graph(DefaultSpace(), x.view(), 0.25))),
                           all.within({0.25}, true)));
+  }
+}
+
+TEST(Tree, KeepsItsResolutionBesideFarPointsAndAcrossAFace) {
+  const auto normal = normal_table<double>(2000, 3, 1);
+  const auto distinct_keys = [](const Table<double>& table, const detail::Unfolding& unfolding) {
+    const Points<double> x(table);
+    detail::Call<DefaultSpace> call("forced", DefaultSpace());
+    auto keys = call.download(
+        tree_of(call, detail::matrix_of<const double>(x.view()), unfolding).points.keys, 2000);
+    return std::unique(keys.begin(), keys.end()) - keys.begin();
+  };
+  const auto parked =
+      table_from<double>(2000, 3, [&](auto i, auto k) { return i % 5 == 0 ? 1e30 : normal(i, k); });
+  EXPECT_GT(distinct_keys(parked, {}), 1590);
+  const auto droplet =
+      table_from<double>(2000, 3, [&](auto i, auto k) { return 5e8 + normal(i, k); });
+  EXPECT_GT(distinct_keys(droplet, {{{5e8, 5e8, 5e8}}}), 1990);
+  Forced<NoFilter, double, Periodic<Euclidean>>{with_trees(), {Euclidean{}, Box{1e9, 1e9, 1e9}}}
+      .expect_exact({"droplet", table_from<double>(20, 3, droplet), droplet});
+}
+
+TEST(Tree, AllowsForTheRoundingOfPointsFarOutsideASkewedBox) {
+  const Periodic metric{Euclidean{}, Box::triclinic({1, 0, 0}, {0.5, 1, 0}, {0.3, -0.4, 1})};
+  for (const double spread : {1e10, 1e15}) {
+    Forced<NoFilter, double, Periodic<Euclidean>>{with_trees(), metric}.expect_exact(
+        {"far", normal_table<double>(20, 3, 1, 0, spread),
+         normal_table<double>(600, 3, 2, 0, spread)});
   }
 }
 

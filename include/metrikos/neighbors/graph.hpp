@@ -86,7 +86,8 @@ class GraphWriter {
               open(offsets, entries);
               return GraphEntries<Out>{graph_.graph.entries.data(), data_of<Out>(graph_.values)};
             };
-        return find_within_by_tree(call_, x, points, formula, radii, leaves_out_self, opened);
+        return find_within_by_tree(call_, tuning, x, points, formula, radii, leaves_out_self,
+                                   opened);
       }
     }
     find_within(call_, tuning, x, points, formula, radii, leaves_out_self,

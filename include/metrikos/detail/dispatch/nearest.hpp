@@ -112,7 +112,7 @@ void find_nearest_by_tree(Call<Space>& call, const tuning::Search& tuning, const
   using Kernel = TreeNearestKernel<T, Formula>;
   using Entry = typename Kernel::Entry;
   const Matrix<const T>& y = points.rows;
-  const auto search = tree_search(call, x, points, formula);
+  auto search = tree_search(call, tuning, x, points, formula);
   const ExactNearest<Space, T, Formula> exact(call, tuning, tuning.tree_leftovers, y, formula, k,
                                               true);
   const Index list_bytes = (exact.capacity() + k) * Index(sizeof(Candidate));
@@ -121,30 +121,26 @@ void find_nearest_by_tree(Call<Space>& call, const tuning::Search& tuning, const
   clear(call, leftovers, leftovers);
 
   const int room = Heap<T>::room_for(int(k));
-  const Index heap_bytes = room * Index(sizeof(Entry));
-  const bool fit_scratch = largest_squad<Space> * heap_bytes <= tuning.heap_scratch_bytes;
-  const Index block = block_of(tuning, x, y, (k * Index(sizeof(Candidate)) + 8) * 2);
-  const Lists lists = Lists::temporary(call, most_left, exact.capacity(),
-                                       fit_scratch ? 0 : (block + largest_squad<Space>)*room);
-  auto* const best =
-      call.template budgeted<Candidate>(1, std::max(block, most_left) * k, "nearest");
-  auto* const rows = call.template temporary<Index>(block, "rows");
-  const int team_size = is_host_space<Space>                                                 ? 1
-                        : 2 * largest_squad<Space> * heap_bytes <= tuning.heap_scratch_bytes ? 64
-                                                                                             : 32;
+  search.lanes = int(
+      std::clamp<Index>(tuning.warp_heap_bytes / (room * Index(sizeof(Entry))), 1, search.lanes));
+  const Index block =
+      ceil_div<Index>(block_of(tuning, x, y, (k * Index(sizeof(Candidate)) + 8) * 2), search.lanes);
+  const Lists lists = Lists::temporary(call, most_left, exact.capacity());
+  auto* const best = call.template budgeted<Candidate>(
+      1, std::max(block * search.lanes, most_left) * k, "nearest");
+  auto* const rows = call.template temporary<Index>(block * search.lanes, "rows");
   const int each = is_host_space<Space> ? 256 : 1;
-  for (Index first = 0; first < x.rows; first += block) {
-    const Index count = std::min(block, x.rows - first);
+  for (Index first = 0; first < search.warps(); first += block) {
+    const Index warps = std::min(block, search.warps() - first);
     // The bounds only limit the registers.
     Kokkos::TeamPolicy<Space, Kokkos::Schedule<Kokkos::Dynamic>, Kokkos::LaunchBounds<384, 2>>
-    policy(call.space(), int(ceil_div<Index>(count, team_size * each)), team_size);
-    if (fit_scratch)
-      policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes<Entry>(team_size * room)));
+    policy(call.space(), int(ceil_div<Index>(warps, each)), largest_squad<Space>);
+    policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes<Entry>(search.lanes * room)));
     Kokkos::parallel_for(
         call.label("tree_nearest"), light_weight(policy),
-        Kernel{search, first, count, each, int(k),
-               fit_scratch ? nullptr : reinterpret_cast<Entry*>(lists.entries), best, rows,
+        Kernel{search, first, warps, each, int(k), best, rows,
                tuning.tree_patience * (32 + k) + y.rows / 8192, leftovers, most_left});
+    const Index count = std::min(warps * search.lanes, x.rows - first * search.lanes);
     sink(0, Subset{{count}, rows}, {best, count, k, k, 1});
   }
 
@@ -165,7 +161,8 @@ void find_nearest(Call<Space>& call, const tuning::Search& tuning, const Matrix<
   const Matrix<const T>& y = points.rows;
   if constexpr (can_prune<T, Formula>) {
     if (repays_a_tree<Space>(tuning, x.rows, points) &&
-        tuning.tree_points_per_neighbor * k <= y.rows && k < 1 << 20)
+        tuning.tree_points_per_neighbor * k <= y.rows &&
+        k * Index(sizeof(typename Heap<T>::Entry)) < tuning.largest_heap_bytes)
       return find_nearest_by_tree(call, tuning, x, points, formula, k, sink);
   }
   if constexpr (!std::is_same_v<FilterTile, NoFilter>) {

@@ -18,8 +18,8 @@ void with_walk(Call<Space>& call, const tuning::Search& tuning, Matrix<const T> 
   if constexpr (can_prune<T, Formula>) {
     const SearchPoints<T, NoFilter> points{y};
     if (filter.has_radius && repays_a_tree<Space>(tuning, x.rows, points, tuning.untiled_pair_cost))
-      return run(TreeWalk<T, Formula, largest_squad<Space>>{tree_search(call, x, points, formula),
-                                                            filter});
+      return run(TreeWalk<T, Formula, largest_squad<Space>>{
+          tree_search(call, tuning, x, points, formula), filter});
   }
 
   // A GPU's neighbouring threads read one coordinate of neighbouring queries.

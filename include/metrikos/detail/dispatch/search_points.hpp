@@ -63,13 +63,15 @@ bool repays_a_tree(const tuning::Search& tuning, Index n, const SearchPoints<T, 
 }
 
 template <class Space, class T, class FilterTile, class Formula>
-TreeSearch<T, Formula> tree_search(Call<Space>& call, const Matrix<const T>& x,
+TreeSearch<T, Formula> tree_search(Call<Space>& call, const tuning::Search& tuning,
+                                   const Matrix<const T>& x,
                                    const SearchPoints<T, FilterTile>& points,
                                    const Formula& formula) {
   const Unfolding unfolding = Unfolding::of(formula);
   const Tree<T> tree = points.tree ? *points.tree : tree_of(call, points.rows, unfolding);
-  return {tree, x == points.rows ? tree.points : ordered(call, x, unfolding, tree.chart), formula,
-          reach_of(formula)};
+  return {tree, x == points.rows ? tree.points : ordered(call, x, unfolding, tree.chart, nullptr),
+          formula, reach_of(formula),
+          int(std::clamp<Index>(x.rows / tuning.tree_warps, 1, largest_squad<Space>))};
 }
 
 /// Does once what each search of these points would do.

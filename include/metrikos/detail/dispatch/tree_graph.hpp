@@ -17,16 +17,15 @@ struct GraphEntries {
 
 /// `open(row map, entries)` makes room for the graph, or throws.
 template <class Space, class T, class FilterTile, class Formula, class Out>
-void find_within_by_tree(Call<Space>& call, const Matrix<const T>& x,
+void find_within_by_tree(Call<Space>& call, const tuning::Search& tuning, const Matrix<const T>& x,
                          const SearchPoints<T, FilterTile>& points, const Formula& formula,
                          const Radii& radii, bool leaves_out_self,
                          const std::function<GraphEntries<Out>(const std::size_t*, Index)>& open) {
   const Index n = x.rows;
-  const auto search = tree_search(call, x, points, formula);
+  const auto search = tree_search(call, tuning, x, points, formula);
   auto* const offsets = call.template temporary<std::size_t>(n + 1, "offsets");
   const auto walk = [&](const char* step, std::int32_t* positions) {
-    for_each_by_squad<6>(call.label(step), call.space(), {ceil_div<Index>(n, largest_squad<Space>)},
-                         largest_squad<Space>,
+    for_each_by_squad<6>(call.label(step), call.space(), {search.warps()}, largest_squad<Space>,
                          TreeRows<T, Formula>{search, radii, leaves_out_self, offsets, positions});
   };
   walk("tree_count", nullptr);

@@ -141,7 +141,9 @@ struct Search {
   double least_tree_pairs = 1e8;
   double least_host_tree_pairs = 1e6;
   Index tree_points_per_neighbor = 32;
-  Index heap_scratch_bytes = 30 << 10;
+  Index tree_warps = 4096;  // Fewer queries are spread over so many, since they lie far apart.
+  Index warp_heap_bytes = 10 << 10;
+  Index largest_heap_bytes = 30 << 10;
   Index tree_patience = 64;  // In points visited, for each neighbour.
   Index tree_leftovers = 4096;
 

@@ -48,9 +48,9 @@ struct PairFunction {
       std::is_invocable_v<const F&, Real, Index, Index>, GapTaken<F, Real>,
       GapTaken<F, Real, Own<3>, Other<3>, Own<2>, Other<2>, Own<1>, Other<1>>>::type;
   static constexpr bool takes_gap = !std::is_void_v<Gap>;
-  static_assert(
-      takes_gap || std::is_invocable_v<const F&, Real, Index, Index>,
-      "metrikos::reduce_pairs: f must take (r, i, j), or (r, i, j, g) with a Kokkos::Array g");
+  static_assert(takes_gap || std::is_invocable_v<const F&, Real, Index, Index>,
+                "metrikos::reduce_pairs: f must take (r, i, j), or (r, i, j, g) where g is a "
+                "Kokkos::Array of 1 to 3 floats or doubles, by value or const reference");
   using Result = std::decay_t<
       typename std::conditional_t<takes_gap, std::invoke_result<const F&, Real, Index, Index, Gap>,
                                   std::invoke_result<const F&, Real, Index, Index>>::type>;

@@ -108,14 +108,13 @@ struct TreeWalk {
   static constexpr int threads = Warp;
   static constexpr Index parts = 1;
   static constexpr const char* name = "tree_pairs";
-  Index items() const { return ceil_div<Index>(search.queries.count, Warp); }
+  Index items() const { return search.warps(); }
   METRIKOS_INLINE const Formula& formula() const { return search.formula; }
 
   template <class Visit>
   METRIKOS_INLINE Share operator()(Index item, unsigned lane, const Visit& visit) const {
     const Squad warp = Squad::warp(lane);
-    const Index number = item * Warp + warp.lane();
-    Probe<T, Formula> probe(search, number, search.queries.count);
+    Probe<T, Formula> probe(search, item, warp);
     const Site<T>& query = probe.query();
 
     // Few threads have pairs in any one leaf, so they save them up and then work together.
@@ -133,12 +132,12 @@ struct TreeWalk {
     };
     for_leaves_within(
         search, probe, warp, filter.radii[query.index],
-        filter.pairing == Pairing::once ? number + 1 : 0, [&](const LeafPoints& within) {
+        filter.pairing == Pairing::once ? probe.number() + 1 : 0, [&](const LeafPoints& within) {
           within.for_each([&](std::int32_t position) { positions[count++] = position; });
           if (warp.count(count > saved).total != 0) visit_saved();
         });
     visit_saved();
-    return {number < search.queries.count ? query.index : -1};
+    return {probe.has_query() ? query.index : -1};
   }
 };
 

@@ -16,11 +16,9 @@ struct Lists {
   const Index* owners = nullptr;  // If not null, list i lies where list owners[i] would.
 
   template <class Space>
-  static Lists temporary(Call<Space>& call, Index queries, Index capacity,
-                         Index least_entries = 0) {
-    return {call.template budgeted<Candidate>(0, std::max(queries * capacity, least_entries),
-                                              "candidates"),
-            capacity, capacity, call.template temporary<Index>(queries, "counts"),
+  static Lists temporary(Call<Space>& call, Index queries, Index capacity) {
+    return {call.template budgeted<Candidate>(0, queries * capacity, "candidates"), capacity,
+            capacity, call.template temporary<Index>(queries, "counts"),
             call.template temporary<Candidate>(queries, "bounds")};
   }
 

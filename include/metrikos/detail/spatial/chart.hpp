@@ -108,13 +108,25 @@ struct Chart {
   float blur;        // What rounding may add to any gap in a box.
   float shortfall;   // What the short periods may take from one.
 
+  RectangularLattice box;
+  double skewed_blur;  // In a skewed box, rounding also grows with the coordinates, at this rate...
+  float points_blur;   // ...which for the tree's points comes to this.
+
+  template <class Point>
+  METRIKOS_INLINE float blur_of(const Point& point) const {
+    const double size =
+        std::fabs(double(point[0])) + std::fabs(double(point[1])) + std::fabs(double(point[2]));
+    return skewed_blur > 0 && std::isfinite(size) ? float(std::fmin(size * skewed_blur, 0x1p70))
+                                                  : 0;
+  }
+
   METRIKOS_INLINE Spot place_of(const Triple& point) const {
     const bool is_finite = !std::isnan(point[0] * 0 + point[1] * 0 + point[2] * 0);
     Spot place;
     METRIKOS_UNROLL
     for (int k = 0; k < 3; ++k) {
-      const double scaled =
-          clamp<double>((point[k] - centre[k]) * scale, -edge_of_chart, edge_of_chart);
+      const double scaled = clamp<double>(box.prepare(point[k] - centre[k], k) * scale,
+                                          -edge_of_chart, edge_of_chart);
       place.at[k] = is_finite ? float(scaled) : 2 * edge_of_chart;
     }
     return place;
@@ -128,7 +140,7 @@ struct ChartKernel {
 
   struct Scratch {
     double coordinates[3][samples];
-    double ends[3][2];
+    double sorted[3][samples];
   };
 
   Matrix<const T> points;
@@ -147,7 +159,6 @@ struct ChartKernel {
     }
     team.team_barrier();
 
-    // The bulk is what lies between the 3rd and the 97th percentile.
     for (int own = team.team_rank(); own < count; own += team.team_size()) {
       for (int k = 0; k < 3; ++k) {
         const double* const values = scratch.coordinates[k];
@@ -155,23 +166,45 @@ struct ChartKernel {
         for (int other = 0; other < count; ++other)
           rank +=
               values[other] < values[own] || (values[other] == values[own] && other < own) ? 1 : 0;
-        if (rank == count / 32) scratch.ends[k][0] = values[own];
-        if (rank == count - 1 - count / 32) scratch.ends[k][1] = values[own];
+        scratch.sorted[k][rank] = values[own];
       }
     }
     team.team_barrier();
-    if (team.team_rank() == 0) *chart = around(scratch.ends);
+    if (team.team_rank() == 0) *chart = around(scratch.sorted, count);
   }
 
  private:
-  METRIKOS_INLINE Chart around(const double (&ends)[3][2]) const {
-    Chart drawn{};
-    double widest = 0;
+  struct Bulk {
+    Triple centre;
+    double width;
+  };
+
+  /// Along each axis, the narrowest range that spans `span` of the samples.
+  static METRIKOS_INLINE Bulk narrowest(const double (&sorted)[3][samples], int count, int span) {
+    Bulk bulk{};
     for (int k = 0; k < 3; ++k) {
-      drawn.centre[k] = ends[k][0] / 2 + ends[k][1] / 2;
-      widest = std::fmax(widest, ends[k][1] - ends[k][0]);
+      const double* best = sorted[k];
+      for (const double* low = best; low + span < sorted[k] + count; ++low)
+        best = low[span] - low[0] < best[span] - best[0] ? low : best;
+      bulk.centre[k] = best[0] / 2 + best[span] / 2;
+      bulk.width = std::fmax(bulk.width, best[span] - best[0]);
     }
-    drawn.scale = widest > 0 ? reciprocal_power_of_two(clamp(widest, 0x1p-1000, 0x1p1000)) : 1;
+    return bulk;
+  }
+
+  METRIKOS_INLINE Chart around(const double (&sorted)[3][samples], int count) const {
+    // The bulk is most of the points, unless the curve's cells would then lump a dense core
+    // together.
+    Bulk bulk = narrowest(sorted, count, count - 1 - count / 16);
+    const Bulk core = narrowest(sorted, count, count / 3);
+    if (core.width > 0 && bulk.width * std::cbrt(double(points.rows)) > 3e6 * core.width)
+      bulk = {core.centre, 4 * core.width};
+
+    Chart drawn{};
+    drawn.centre = bulk.centre;
+    drawn.box = unfolding.box;
+    drawn.scale =
+        bulk.width > 0 ? reciprocal_power_of_two(clamp(bulk.width, 0x1p-1000, 0x1p1000)) : 1;
     for (int k = 0; k < 3; ++k) {
       const double period = 2 * unfolding.box.half_lengths[k] * drawn.scale;
       const bool is_open = std::isinf(unfolding.box.half_lengths[k]);
@@ -180,9 +213,10 @@ struct ChartKernel {
       if (!is_open)
         drawn.shortfall +=
             period < edge_of_chart ? float(period) * 0x1p-19F : Float<float>::infinity;
-      if (!is_open && unfolding.is_skewed)
-        drawn.blur += float(std::fmin(period * 0x1p-30, 4.0 * edge_of_chart));
+      if (!is_open)
+        drawn.blur += float(std::fmin(period * (unfolding.is_skewed ? 0x1p-40 : 0x1p-50), 0x1p70));
     }
+    drawn.skewed_blur = unfolding.is_skewed ? 0x1p-48 * drawn.scale : 0;
     return drawn;
   }
 };

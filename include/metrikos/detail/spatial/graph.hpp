@@ -17,17 +17,16 @@ struct TreeRows {
 
   KOKKOS_FUNCTION void operator()(Index item, const Squad& squad) const {
     const Squad warp = Squad::warp(squad.lane());
-    const Index number = item * warp.size() + warp.lane();
-    Probe<T, Formula> probe(search, number, search.queries.count);
+    Probe<T, Formula> probe(search, item, warp);
     const Index i = probe.query().index;
     std::int32_t* next = positions == nullptr ? nullptr : positions + offsets[i];
     int count = 0;
     for_leaves_within(search, probe, warp, radii[i], 0, [&](LeafPoints within) {
-      if (leaves_out_self) within.bits &= ~within.bit_of(number);
+      if (leaves_out_self) within.bits &= ~within.bit_of(probe.number());
       count += popcount(within.bits);
       if (positions != nullptr) within.for_each([&](std::int32_t position) { *next++ = position; });
     });
-    if (positions == nullptr && number < search.queries.count) offsets[i] = std::size_t(count);
+    if (positions == nullptr && probe.has_query()) offsets[i] = std::size_t(count);
   }
 };
 

@@ -13,7 +13,7 @@ class Heap {
   using Entry = std::conditional_t<sizeof(T) == 4, Key, Candidate>;
 
   /// A spare entry gives the last parent a second child.
-  static METRIKOS_INLINE int room_for(int size) { return size | 1; }
+  static METRIKOS_INLINE int room_for(int size) { return size == 0 ? 0 : size | 1; }
 
   METRIKOS_INLINE Heap(Entry* entries, int stride, int size)
       : entries_(entries),
@@ -78,16 +78,16 @@ class Heap {
   Entry top_;
 };
 
+/// A team is one warp, with its heaps side by side in scratch.
 template <class T, class Formula>
 struct TreeNearestKernel {
   using Entry = typename Heap<T>::Entry;
 
   TreeSearch<T, Formula> search;
-  Index first;  // This launch's queries, in their order.
-  Index count;
-  int each;  // Of a thread.
+  Index first_warp;  // This launch's.
+  Index warps;
+  int each;  // A host's thread takes so many in a row.
   int k;
-  Entry* heaps;  // Null if they are in scratch.
   Candidate* best;
   Index* rows;
 
@@ -98,17 +98,15 @@ struct TreeNearestKernel {
 
   template <class Team>
   METRIKOS_INLINE void operator()(const Team& team) const {
-    const int size = team.team_size();
-    const int room = Heap<T>::room_for(k);
-    Entry* const shared = heaps == nullptr ? team_storage<Entry>(team, size * room) : nullptr;
     const Squad warp = Squad::warp(team.team_rank());
-    const Index thread = Index{team.league_rank()} * size + team.team_rank();
-    for (Index own = thread * each; own < (thread + 1) * each && own - warp.lane() < count; ++own) {
-      Heap<T> heap(heaps == nullptr ? shared + team.team_rank() : heaps + own * room,
-                   heaps == nullptr ? size : 1, k);
-      Probe<T, Formula> probe(search, first + own, first + count);
+    Entry* const heaps = team_storage<Entry>(team, search.lanes * Heap<T>::room_for(k));
+    const Index first = Index{team.league_rank()} * each;
+    for (Index number = first; number < Lesser{}(first + each, warps); ++number) {
+      Probe<T, Formula> probe(search, first_warp + number, warp);
+      Heap<T> heap(heaps + warp.lane(), search.lanes, probe.has_query() ? k : 0);
       fill(heap, probe, warp);
-      if (own >= count) return;
+      if (!probe.has_query()) return;
+      const Index own = number * search.lanes + warp.lane();
       rows[own] = probe.query().index;
       heap.write_sorted(best + own * k);
     }
@@ -120,13 +118,14 @@ struct TreeNearestKernel {
     const auto candidate = [&](const Site<T>& site, Index index) {
       return Candidate{key_of(search.distance(probe.query(), site)), index};
     };
-    const bool has_nan = probe.has_nan();
+    // A query that is not finite is at least this far from every point.
+    const Key least = probe.is_finite() ? 0 : candidate(Site<T>{}, 0).key;
     Index work = 0;
     probe.run(
         warp,
         // Among equal distances, only a lower index is worth a visit.
         [&](unsigned /*number*/, const Node& node) {
-          if (has_nan) return !heap.admits({key_of(Float<T>::nan), node.least_index});
+          if (!probe.is_finite()) return !heap.admits({least, node.least_index});
           return node.only_site >= 0 &&
                  !heap.admits(candidate(sites[node.only_site], node.least_index));
         },

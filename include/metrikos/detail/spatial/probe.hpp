@@ -15,6 +15,9 @@ struct TreeSearch {
   OrderedPoints<T> queries;
   Formula formula;
   Reach reach;
+  int lanes;  // A warp takes so many queries, and its other threads idle.
+
+  Index warps() const { return ceil_div<Index>(queries.count, lanes); }
 
   METRIKOS_INLINE T distance(const Site<T>& query, const Site<T>& point) const {
     return T(measure<T>(formula, query, point, 3));
@@ -56,19 +59,25 @@ struct LeafGaps {
 template <class T, class Formula>
 class Probe {
  public:
-  /// Past the last query, it repeats that and looks for nothing.
-  METRIKOS_INLINE Probe(const TreeSearch<T, Formula>& search, Index number, Index end)
+  /// A thread without a query repeats another's, and looks for nothing.
+  METRIKOS_INLINE Probe(const TreeSearch<T, Formula>& search, Index warp_number, const Squad& warp)
       : search_(search),
-        number_(Lesser{}(number, end - 1)),
+        number_(Lesser{}(warp_number * search.lanes + Lesser{}(warp.lane(), search.lanes - 1),
+                         search.queries.count - 1)),
+        has_query_(warp.lane() < search.lanes &&
+                   number_ == warp_number * search.lanes + warp.lane()),
         query_(search.queries.sites[number_]),
         place_(search.queries.place(number_)),
         chart_(*search.tree.chart),
-        limit_(number < end ? Float<float>::infinity : -1) {}
-
-  METRIKOS_INLINE const Site<T>& query() const { return query_; }
-  METRIKOS_INLINE bool has_nan() const {
-    return is_nan(query_.x) || is_nan(query_.y) || is_nan(query_.z);
+        limit_(has_query_ ? Float<float>::infinity : -1) {
+    if constexpr (is_periodic<Formula>)
+      chart_.blur += Greater{}(chart_.blur_of(query_), chart_.points_blur) * 2;
   }
+
+  METRIKOS_INLINE bool has_query() const { return has_query_; }
+  METRIKOS_INLINE Index number() const { return number_; }
+  METRIKOS_INLINE const Site<T>& query() const { return query_; }
+  METRIKOS_INLINE bool is_finite() const { return place_.at[0] <= edge_of_chart; }
 
   /// The squared gap in the chart up to which it looks.
   METRIKOS_INLINE float limit() const { return limit_; }
@@ -181,6 +190,7 @@ class Probe {
 
   const TreeSearch<T, Formula>& search_;
   Index number_;
+  bool has_query_;
   Site<T> query_;
   Spot place_;
   Chart chart_;
@@ -195,7 +205,7 @@ METRIKOS_INLINE void for_leaves_within(const TreeSearch<T, Formula>& search,
                                        const Radius& radius, Index first, const Visit& visit) {
   const Candidate bound = radius.bound<T>();
   const T distance = distance_of<T>(bound.key);
-  if (probe.has_nan() || !(radius.value >= 0)) probe.stop();
+  if (!(radius.value >= 0) || (!probe.is_finite() && distance <= Float<T>::max)) probe.stop();
   probe.limit_to(distance);
   const float sure = probe.sure_limit(distance);
   const unsigned first_leaf = search.tree.first_leaf + unsigned(first / leaf_size);

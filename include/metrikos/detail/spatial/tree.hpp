@@ -101,6 +101,7 @@ struct ArrangeKernel {
   const Chart* chart;
   const std::int32_t* order;
   OrderedPoints<T> to;
+  float* most_blur;  // Null for queries.
 
   KOKKOS_FUNCTION void operator()(Index position) const {
     Triple unfolded{Float<double>::nan, 0, 0};  // For the padding of the last leaf.
@@ -108,6 +109,8 @@ struct ArrangeKernel {
       const Vector<const T> row = points.row(order[position]);
       to.sites[position] = site_of(row, order[position]);
       unfolded = unfolding(row);
+      const float blur = chart->blur_of(site_of(row, 0));
+      if (most_blur != nullptr && blur > *most_blur) Kokkos::atomic_fetch_max(most_blur, blur);
     }
     const Spot place = chart->place_of(unfolded);
     for (int k = 0; k < 3; ++k)
@@ -157,7 +160,7 @@ struct UpperBoxesKernel {
 /// Both of these last as long as the call.
 template <class Space, class T>
 OrderedPoints<T> ordered(Call<Space>& call, const Matrix<const T>& points,
-                         const Unfolding& unfolding, const Chart* chart) {
+                         const Unfolding& unfolding, const Chart* chart, float* most_blur) {
   const Index n = points.rows;
   const auto buffer = [&] {
     return KeyedValues<std::uint64_t, std::int32_t>{
@@ -173,8 +176,9 @@ OrderedPoints<T> ordered(Call<Space>& call, const Matrix<const T>& points,
   const Index leaves = ceil_div<Index>(n, leaf_size);
   const OrderedPoints<T> result{call.template temporary<Site<T>>(n, "sites"),
                                 call.template temporary<Leaf>(leaves, "leaves"), sorted.keys, n};
-  Kokkos::parallel_for(call.label("arrange"), range_policy(call.space(), leaves * leaf_size),
-                       ArrangeKernel<T>{points, unfolding, chart, sorted.values, result});
+  Kokkos::parallel_for(
+      call.label("arrange"), range_policy(call.space(), leaves * leaf_size),
+      ArrangeKernel<T>{points, unfolding, chart, sorted.values, result, most_blur});
   return result;
 }
 
@@ -187,7 +191,7 @@ Tree<T> tree_of(Call<Space>& call, const Matrix<const T>& points, const Unfoldin
       Drawing{points, Sample(std::min<Index>(Drawing::samples, points.rows), points.rows),
               unfolding, chart});
 
-  Tree<T> tree{ordered(call, points, unfolding, chart), nullptr, 2, chart};
+  Tree<T> tree{ordered(call, points, unfolding, chart, &chart->points_blur), nullptr, 2, chart};
   while (Index{tree.first_leaf} * leaf_size < points.rows) tree.first_leaf *= 2;
   tree.nodes = call.template temporary<Node>(2 * Index{tree.first_leaf}, "boxes");
   Kokkos::parallel_for(call.label("leaf_boxes"), range_policy(call.space(), tree.first_leaf),
