@@ -9,6 +9,8 @@ function(metrikos_add_test_family family)
   list(TRANSFORM ARGN PREPEND ${family}/)
   add_executable(${family}_tests ${ARGN})
   target_link_libraries(${family}_tests PRIVATE metrikos_test_main)
+  # Kokkos takes long to compile, and a family's files share most of what they instantiate.
+  set_target_properties(${family}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
   # Cases are listed when the tests run: a GPU's program may not start where it is built.
   gtest_discover_tests(${family}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES ENVIRONMENT OMP_NUM_THREADS=4)
@@ -48,4 +50,5 @@ metrikos_add_misuse_test(integer_out -DMISUSE_INTEGER_OUT "give out a floating t
 metrikos_add_misuse_test(bits -DMISUSE_BITS "BitHamming takes unsigned words")
 metrikos_add_misuse_test(narrow_sum -DMISUSE_NARROW_SUM "need a 64-bit or floating out")
 metrikos_add_misuse_test(weighted_max -DMISUSE_WEIGHTED_MAX "take only a mask")
+metrikos_add_misuse_test(indices -DMISUSE_INDICES "indices must hold integers of 32 or 64 bits")
 metrikos_add_misuse_test(fast_math -ffast-math "needs IEEE arithmetic")

@@ -5,30 +5,19 @@
 #include <metrikos/core/checks.hpp>
 #include <metrikos/metrics/box.hpp>
 
+#include "triples.hpp"
+
 namespace metrikos {
 namespace {
 
-using detail::dot;
 using detail::TriclinicLattice;
-using detail::Triple;
+using namespace triples;
 
 // Beyond these, products of lengths leave double's range, or the lattice its precision.
 constexpr double shortest_edge = 1e-50;
 constexpr double longest_edge = 1e50;
 constexpr double largest_aspect_ratio = 1e12;
 constexpr double flattest_cell = 1e-6;
-
-Triple add_multiple(const Triple& a, double times, const Triple& b) {
-  return {a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2]};
-}
-
-Triple scaled(const Triple& a, double factor) { return add_multiple({0, 0, 0}, factor, a); }
-
-Triple cross(const Triple& a, const Triple& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
-double length(const Triple& a) { return std::hypot(a[0], std::hypot(a[1], a[2])); }
 
 // A lattice vector in two parts, so that reducing the basis adds no rounding error to speak of.
 struct SplitEdge {

@@ -1,17 +1,11 @@
 #include <metrikos/detail/spatial/chart.hpp>
 
+#include "../metrics/triples.hpp"
+
 namespace metrikos::detail {
 namespace {
 
-Triple scaled(const Triple& vector, double factor) {
-  return {vector[0] * factor, vector[1] * factor, vector[2] * factor};
-}
-
-double length(const Triple& vector) { return std::hypot(vector[0], vector[1], vector[2]); }
-
-Triple cross(const Triple& a, const Triple& b) {
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
+using namespace triples;
 
 // For an open direction: at right angles to the `count` unit vectors before it.
 Triple normal_to(const Triple* axes, int count) {

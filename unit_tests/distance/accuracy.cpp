@@ -48,6 +48,13 @@ TYPED_TEST(Accuracy, InEveryLayout) {
   }
 }
 
+TYPED_TEST(Accuracy, ForAFewRowsAgainstMany) {
+  using T = typename TestFixture::T;
+  const auto distances = cdist_with<TypeParam>(Euclidean{}, reference::minkowski(2));
+  for (const int d : {17, 132})
+    EXPECT_TRUE(distances.match(normal_table<T>(5, d, 1), normal_table<T>(4100, d, 2)));
+}
+
 TYPED_TEST(Accuracy, FarFromTheOriginClusteredAndNearlyDuplicate) {
   using T = typename TestFixture::T;
   const auto noise = normal_table<double>(12, 70, 1);

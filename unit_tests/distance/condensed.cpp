@@ -6,7 +6,7 @@
 namespace {
 
 using namespace metrikos;
-using Floats = DeviceTable<DefaultSpace, float>;
+using FloatTable = DeviceTable<DefaultSpace, float>;
 
 static_assert(condensed_size(0) == 0 && condensed_size(1) == 0 && condensed_size(4) == 6);
 static_assert(condensed_index(4, 0, 1) == 0 && condensed_index(4, 3, 1) == 4);
@@ -16,9 +16,9 @@ static_assert(condensed_index(most, most - 2, most - 1) == condensed_size(most) 
 
 template <class Metric>
 void expect_upper_triangle(const Metric& metric, int n, int d, Layout layout) {
-  const Floats x(normal_table<float>(n, d, 1), layout);
-  const Floats square(n, n);
-  const Floats list(1, condensed_size(n), layout);
+  const FloatTable x(normal_table<float>(n, d, 1), layout);
+  const FloatTable square(n, n);
+  const FloatTable list(1, condensed_size(n), layout);
   cdist(DefaultSpace(), x.view(), x.view(), square.view(), metric);
   pdist(DefaultSpace(), x.view(), list.row(0), metric);
 
@@ -44,8 +44,8 @@ TEST(Pdist, IsTheUpperTriangleOfCdist) {
 
 TEST(Pdist, ReadsEveryLayout) {
   for (const Layout layout : all_layouts) {
-    const Floats out(1, 3);
-    pdist(DefaultSpace(), Floats(table_of<float>({{0, 0}, {3, 4}, {6, 8}}), layout).view(),
+    const FloatTable out(1, 3);
+    pdist(DefaultSpace(), FloatTable(table_of<float>({{0, 0}, {3, 4}, {6, 8}}), layout).view(),
           out.row(0));
     EXPECT_EQ(out.download().values, (std::vector<float>{5, 10, 5}));
   }
@@ -66,8 +66,8 @@ TEST(Pdist, ReachesOffsetsPast32Bits) {
     GTEST_SKIP() << "needs 9 GB; set METRIKOS_LARGE_TESTS to run it on the host";
   for (const std::int64_t n : {46342, 65537}) {
     const Kokkos::View<float*> list("list", condensed_size(n));
-    pdist(DefaultSpace(), Floats(table_from<float>(n, 1, [](auto i, auto) { return i; })).view(),
-          list);
+    pdist(DefaultSpace(),
+          FloatTable(table_from<float>(n, 1, [](auto i, auto) { return i; })).view(), list);
     std::int64_t wrong = 0;
     Kokkos::parallel_reduce("check", n, WrongEntries{list, n}, wrong);
     EXPECT_EQ(wrong, 0);
@@ -80,13 +80,13 @@ TEST(Squareform, GoesBothWaysInEveryLayout) {
       const auto numbered =
           table_from<float>(1, condensed_size(n), [](auto, auto e) { return e + 1; });
       const DeviceTable<DefaultSpace, double> square(n, n, layout);
-      squareform(DefaultSpace(), Floats(numbered, layout).row(0), square.view());
+      squareform(DefaultSpace(), FloatTable(numbered, layout).row(0), square.view());
       Table<double> expected =
           table_from<double>(n, n, [&](auto i, auto j) { return condensed_index(n, i, j) + 1; });
       ASSERT_EQ(square.download().values, expected.values) << n;
 
       for (int i = 0; i < n; ++i) std::fill_n(&expected(i, 0), i + 1, nan_value);
-      const Floats list(1, condensed_size(n), layout);
+      const FloatTable list(1, condensed_size(n), layout);
       squareform(DefaultSpace(), DeviceTable<DefaultSpace, double>(expected, layout).view(),
                  list.row(0));
       ASSERT_EQ(list.download().values, numbered.values) << n;
@@ -95,12 +95,12 @@ TEST(Squareform, GoesBothWaysInEveryLayout) {
 }
 
 TEST(Condensed, SizesMustAgree) {
-  const Floats list(1, 5);
-  EXPECT_EQ(refusal_of([&] { pdist(DefaultSpace(), Floats(4, 2).view(), list.row(0)); }),
+  const FloatTable list(1, 5);
+  EXPECT_EQ(refusal_of([&] { pdist(DefaultSpace(), FloatTable(4, 2).view(), list.row(0)); }),
             "metrikos::pdist: x has 4 rows, which make 6 pairs, but out has room for 5");
-  EXPECT_EQ(refusal_of([&] { squareform(DefaultSpace(), list.row(0), Floats(4, 4).view()); }),
+  EXPECT_EQ(refusal_of([&] { squareform(DefaultSpace(), list.row(0), FloatTable(4, 4).view()); }),
             "metrikos::squareform: a matrix of 4 rows has 6 pairs, but the list has 5");
-  EXPECT_EQ(refusal_of([&] { squareform(DefaultSpace(), Floats(4, 3).view(), list.row(0)); }),
+  EXPECT_EQ(refusal_of([&] { squareform(DefaultSpace(), FloatTable(4, 3).view(), list.row(0)); }),
             "metrikos::squareform: the matrix is 4 by 3 but must be square");
 }
 

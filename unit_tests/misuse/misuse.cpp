@@ -20,6 +20,8 @@ void misuse(const Kokkos::View<float**>& matrix, const Kokkos::View<const float*
   metrikos::reduce(on, Kokkos::View<int*>(), Kokkos::View<int>(), metrikos::Sum{});
 #elif defined(MISUSE_WEIGHTED_MAX)
   metrikos::reduce(on, metrikos::weighted(matrix, vector), metrikos::Max{});
+#elif defined(MISUSE_INDICES)
+  metrikos::knn(on, matrix, matrix, matrix, matrix);
 #else
   metrikos::cdist(on, metrikos::expanded(vector, 1), read_only, matrix);
 #endif

@@ -33,7 +33,7 @@ void collect(const Call<Space>& call, const tuning::Search& tuning, [[maybe_unus
     constexpr bool is_light = state_bytes <= 8 && !has_long_step<Formula>;
     if constexpr (!is_periodic<Formula>) {
       if (!is_small && n <= tuning.most_thin_queries && pairs.y.is_row_major() &&
-          pairs.y.columns >= tuning.least_thin_depth)
+          pairs.y.columns >= tuning::least_thin_depth)
         return by_tiles(tuning::ThinGpuTile<T>{}, "thin_tiles", teams);
     }
     if (std::min(n, m) <= tuning.most_untiled_points || is_small) {

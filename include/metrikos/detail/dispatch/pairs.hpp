@@ -62,6 +62,11 @@ void run_pairs(Call<Space>& call, const Matrix<const T>& x, const Matrix<const T
                                 });
         }
       }
+      if constexpr (std::is_same_v<Batching, OneBatch>) {
+        if (x.rows <= tuning::most_thin_rows && y.rows >= tuning::least_thin_columns &&
+            x.columns >= tuning::least_thin_depth && y.is_row_major())
+          return run(tuning::ThinGpuTile<T>{}, "thin_tiles");
+      }
       if (x.columns <= Shallow::depth &&
           fills_the_gpu<Shallow>(call.space(), x.rows, y.rows, batches.count)) {
         return run(Shallow{}, "shallow_tiles");

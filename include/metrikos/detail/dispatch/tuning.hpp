@@ -99,14 +99,22 @@ template <class T>
 using ThinGpuTile = Tile<Side<1, int(sizeof(T)), int(sizeof(T)), gpu_lanes<T>>, Side<128, 1, 1, 1>,
                          128 / int(sizeof(T)), 6, 128 / int(sizeof(T))>;
 
+inline constexpr Index most_thin_rows = 12;
+inline constexpr Index least_thin_columns = 4096;
+inline constexpr Index least_thin_depth = 16;
+
+/// Two teams of 128 × 128 hide each other's waits: one of 256 × 128 takes 40% longer.
 using GpuFilterTile = FilterTile<WarpAtom<float>, 2, 2, 4, 4, 2, 2, 2, 192>;
 
-/// The searches' numbers are values, so that tests can shrink them.
+/// The searches' numbers are values, so that tests can shrink them. See neighbors.csv and
+/// particles.csv.
 struct Search {
   // The memory for a block of queries: the first, plus four times the inputs up to the second.
   Index list_bytes = 160 << 20;
   Index further_list_bytes = 1 << 30;
-  double room = 1;  // The share of its safe length that a list gets.
+  double room = 1;                 // The share of its safe length that a list gets.
+  Index filtered_capacity = 1024;  // At least, for the list of a query with a radius.
+  Index graph_entries = 1 << 21;   // So many are sorted at a time.
 
   // Listing a candidate costs as much as so many coordinates. That sets the sizes of the samples.
   double candidate_cost = 400;
@@ -123,26 +131,29 @@ struct Search {
   double most_scanned_work = 4096;
   Index busy_threads = 1 << 15;  // With so many queries, small squads fill the GPU.
 
+  // Which kernel measures the pairs on a GPU, and with how many teams if there may be no queries.
   Index most_untiled_points = 8;
   double most_untiled_work = 2e7;
   Index most_thin_queries = 24;
-  Index least_thin_depth = 16;
   Index most_teams = 1 << 30;
   Index idle_teams = 4224;
 
+  // What repays the filter. Its teams' runs are short enough to make so many of them.
   Index least_filtered_queries = 16;
   Index least_filtered_points = 96;
   Index least_filtered_depth = 4;
   double least_filtered_work = 3e8;
   Index least_filter_teams = 2112;
 
+  // What repays a tree.
   Index least_tree_points = 256;
   Index least_tree_queries = 256;
   double least_tree_pairs = 1e8;
   double least_host_tree_pairs = 1e6;
   Index tree_points_per_neighbor = 32;
+
   Index tree_warps = 4096;  // Fewer queries are spread over so many, since they lie far apart.
-  Index warp_heap_bytes = 10 << 10;
+  Index warp_heap_bytes = 10 << 10;  // With larger heaps, a warp takes fewer queries.
   Index largest_heap_bytes = 30 << 10;
   Index tree_patience = 64;  // In points visited, for each neighbour.
   Index tree_leftovers = 4096;
@@ -153,11 +164,9 @@ struct Search {
   Index host_pair_shares = 256;
   Index least_share = 64;
   Index most_parts = 2048;
-
-  Index filtered_capacity = 1024;  // At least, for the list of a query with a radius.
-  Index graph_entries = 1 << 21;   // So many are sorted at a time.
 };
 
+/// A histogram's team counts so many bins in scratch.
 inline constexpr Index most_shared_bins = 4096;
 
 /// The reduce engine's numbers are values, so that tests can shrink them.

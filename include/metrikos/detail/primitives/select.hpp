@@ -41,8 +41,8 @@ METRIKOS_INLINE Value kth_of(const Squad& squad, Index count, Index k, const At&
       const Value value = at(place);
       rank += value < pivot ? 1 : 0;
       const unsigned ticket = place * to_ticket;
-      lower_draw = Lesser{}(lower_draw, (low < value) & (value < pivot) ? ticket : ~0U);
-      upper_draw = Lesser{}(upper_draw, (pivot < value) & (value < high) ? ticket : ~0U);
+      lower_draw = Lesser{}(lower_draw, ((low < value) & (value < pivot)) ? ticket : ~0U);
+      upper_draw = Lesser{}(upper_draw, ((pivot < value) & (value < high)) ? ticket : ~0U);
     }
     rank = 1 + squad.sum(rank);
     if (rank == k) return pivot;
