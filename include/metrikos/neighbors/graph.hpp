@@ -8,8 +8,8 @@
 
 #include <KokkosSparse_CrsMatrix.hpp>
 
-#include <metrikos/detail/dispatch/tree_graph.hpp>
 #include <metrikos/detail/dispatch/within.hpp>
+#include <metrikos/detail/dispatch/within_by_tree.hpp>
 #include <metrikos/detail/pairs/store.hpp>
 
 namespace metrikos {

@@ -43,8 +43,8 @@ void collect(const Call<Space>& call, const tuning::Search& tuning, [[maybe_unus
     } else if constexpr (is_periodic<Formula>) {
       by_tiles(tuning::SmallPeriodicGpuTile{}, "periodic_tiles", teams);
     } else if constexpr (is_light) {
-      by_tiles(tuning::DeepGpuTile < T, state_bytes <= 4 && sizeof(T) == 4 ? 8 : 4 > {},
-               "deep_tiles", teams);
+      constexpr int columns = tuning::tile_columns<T, state_bytes>;
+      by_tiles(tuning::DeepGpuTile<T, columns>{}, "deep_tiles", teams);
     } else {
       by_tiles(tuning::SmallGpuTile<T>{}, "small_tiles", teams);
     }

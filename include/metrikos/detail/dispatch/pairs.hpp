@@ -49,7 +49,7 @@ void run_pairs(Call<Space>& call, const Matrix<const T>& x, const Matrix<const T
         return for_pairs_of_long_rows<tuning::SmallGpuTile<T>>(call, x, y, formula, consumer);
     }
     if constexpr (state_bytes <= 8 && !has_long_step<Formula>) {
-      constexpr int columns = state_bytes <= 4 && sizeof(T) == 4 ? 8 : 4;
+      constexpr int columns = tuning::tile_columns<T, state_bytes>;
       using Shallow = tuning::ShallowGpuTile<T, columns>;
       using Deep = tuning::DeepGpuTile<T, columns>;
       if constexpr (has_tensor_cores<Space> && is_sum_of_squares<Formula>) {

@@ -19,6 +19,9 @@ template <class T, int Columns>
 using DeepGpuTile =
     Tile<Side<8, 8, 8, gpu_lanes<T>>, Side<16, Columns, Columns, gpu_lanes<T>>, 16, 4, 4>;
 
+template <class T, std::size_t StateBytes>
+inline constexpr int tile_columns = StateBytes <= 4 && sizeof(T) == 4 ? 8 : 4;
+
 /// For so few coordinates that stores are the limit: a warp writes one run of a row. That saves 3%
 /// at 16384² × 3, and 10% when the output's rows are not aligned.
 template <class T, int Columns>

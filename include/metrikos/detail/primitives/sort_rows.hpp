@@ -12,7 +12,7 @@
 
 namespace metrikos::detail {
 
-/// A row's positions in the list.
+/// A row's positions in the list. It has none if it turned out not to exist.
 struct RowExtent {
   Index first;
   Index end;
@@ -20,10 +20,11 @@ struct RowExtent {
 
 struct EqualRows {
   Divisor length;
+  ItemCount rows;
 
   METRIKOS_INLINE RowExtent around(Index position) const {
-    const Index first = position - length.divide(position).rest;
-    return {first, first + length.value()};
+    const auto [row, own] = length.divide(position);
+    return {position - own, position - own + (row < rows.get() ? length.value() : 0)};
   }
 };
 
@@ -54,6 +55,7 @@ struct SortPass {
 
   KOKKOS_FUNCTION void operator()(Index position) const {
     const RowExtent row = rows.around(position);
+    if (row.first == row.end) return;
     const Index first = row.first + ((position - row.first) & -run);
     const Index end = first + run < row.end ? first + run : row.end;
     const Value own = from[position];
