@@ -103,6 +103,20 @@ def host_knn(case: Case) -> Peers:
     yield "scikit-learn", lambda: search.fit(y).kneighbors(x)
 
 
+def host_graph(case: Case) -> Peers:
+    """For uniform points. KDTree lists each pair once, in no order and without its distance."""
+    import numpy as np
+    from scipy.spatial import KDTree
+
+    n, k = int(case["n"]), int(case["k"])
+    x = np.random.default_rng().random((n, 3))
+    radius = (3 * k / (4 * np.pi * n)) ** (1 / 3)
+    if case["op"] == "knn_graph":
+        yield "scipy-kdtree", lambda: KDTree(x).query(x, k + 1, workers=-1)
+    else:
+        yield "scipy-kdtree", lambda: KDTree(x).query_pairs(radius, output_type="ndarray")
+
+
 AXES = {"reduce_rows": 1, "reduce_cols": 0, "reduce_all": None}
 
 
@@ -201,6 +215,7 @@ def main(machine: str, path: str) -> None:
     operations = {"cdist": cdist} | dict.fromkeys(AXES, reduce)
     if machine == "host":
         operations |= {"pdist": host_condensed, "squareform": host_condensed, "knn": host_knn}
+        operations |= {"knn_graph": host_graph, "radius_graph": host_graph}
     else:
         operations |= {"knn": gpu_search, "radius": gpu_search}
     wait = wait_for_gpu if machine == "gpu" else lambda result: None
@@ -210,7 +225,8 @@ def main(machine: str, path: str) -> None:
     with open(path, encoding="utf-8-sig") as file:
         for case in csv.DictReader(file):
             is_typed = case["dtype"] in ("f32", "f64") or case["op"] == "knn"
-            if case["op"] in operations and is_typed and not case.get("data"):
+            usual = "uniform" if case["op"].endswith("graph") else "normal"
+            if case["op"] in operations and is_typed and (case.get("data") or "normal") == usual:
                 for peer, call in operations[case["op"]](case):
                     time_ms = f"{milliseconds(call, wait):.4g}"
                     print(*(case[c] for c in columns), peer, time_ms, sep=",", flush=True)

@@ -20,7 +20,7 @@ using Matrix = Kokkos::View<T**, Kokkos::LayoutRight>;
 /// The first `count` images of a gzipped IDX file.
 Matrix<std::uint8_t> read_images(const std::string& path, int count) {
   constexpr int pixels = 28 * 28;
-  const Matrix<std::uint8_t> images("images", count, pixels);
+  Matrix<std::uint8_t> images("images", count, pixels);
   const auto host = Kokkos::create_mirror_view(images);
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rb"), gzclose);
   if (!file) throw std::runtime_error("cannot open " + path);
@@ -35,7 +35,7 @@ Matrix<std::uint8_t> read_images(const std::string& path, int count) {
 }
 
 Matrix<float> as_floats(const Matrix<std::uint8_t>& bytes) {
-  const Matrix<float> floats("floats", bytes.extent(0), bytes.extent(1));
+  Matrix<float> floats("floats", bytes.extent(0), bytes.extent(1));
   metrikos::transform(Kokkos::DefaultExecutionSpace(), bytes, 0, floats, metrikos::Add{});
   return floats;
 }

@@ -33,7 +33,7 @@ struct LennardJones {
 };
 
 Vectors face_centred_crystal(double side) {
-  const Vectors positions("positions", atoms);
+  Vectors positions("positions", atoms);
   Kokkos::parallel_for(
       "crystal", atoms, KOKKOS_LAMBDA(int i) {
         for (int k = 0, cell = i / 4; k < 3; ++k, cell /= cells)

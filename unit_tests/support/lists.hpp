@@ -16,7 +16,7 @@
 
 template <class T, class Space = DefaultSpace, class From = T>
 auto device_list(const std::vector<From>& values) {
-  const Kokkos::View<T*, typename Space::memory_space> view("list", values.size());
+  Kokkos::View<T*, typename Space::memory_space> view("list", values.size());
   const auto host = Kokkos::create_mirror_view(view);
   for (std::size_t i = 0; i < values.size(); ++i) host(i) = T(values[i]);
   Kokkos::deep_copy(view, host);

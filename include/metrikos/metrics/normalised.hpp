@@ -67,15 +67,16 @@ struct SharedEntropy : MergedByAdding {
 
 /// Cosine in one pass, for rows that are each used once.
 struct AngleSums : MergedByAdding {
-  struct state_type {
+  struct Products {
     double uv;
     double uu;
     double vv;
 
-    METRIKOS_INLINE void operator+=(const state_type& other) {
+    METRIKOS_INLINE void operator+=(const Products& other) {
       *this = {uv + other.uv, uu + other.uu, vv + other.vv};
     }
   };
+  using state_type = Products;
 
   METRIKOS_INLINE void step(state_type& state, double u, double v) const {
     state = {multiply_add(u, v, state.uv), multiply_add(u, u, state.uu),

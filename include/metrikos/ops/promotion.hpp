@@ -86,7 +86,7 @@ METRIKOS_INLINE Out convert(const From& value) {
                        std::is_floating_point_v<From>) {
     constexpr Out highest = Out(unsigned_t<sizeof(Out)>(-1) >> (has_sign<Out> ? 1 : 0));
     constexpr Out lowest = Out(~highest);
-    constexpr From beyond = From(highest / 2 + 1) * 2;
+    constexpr From beyond = From((highest >> 1) + 1) * 2;
     const From inside = value > From(lowest) ? (value < beyond ? value : 0) : From(lowest);
     return value >= beyond ? highest : is_nan(value) ? Out(0) : Out(inside);
   } else {

@@ -171,7 +171,7 @@ METRIKOS_INLINE float float_power(float base, float exponent) {
   result = is_odd ? std::copysign(result, base) : result;
   const bool is_undefined =
       std::isnan(base) | std::isnan(exponent) | ((base < 0) & !is_edge & !is_integer);
-  return (base == 1) | (exponent == 0) ? 1 : is_undefined ? Float<float>::nan : result;
+  return ((base == 1) | (exponent == 0)) ? 1 : is_undefined ? Float<float>::nan : result;
 }
 
 }  // namespace metrikos::detail

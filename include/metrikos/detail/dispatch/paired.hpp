@@ -51,8 +51,8 @@ void run_paired(Call<Space>& call, const Matrix<const X>& x, const Matrix<const 
     constexpr bool is_weighted = !std::is_same_v<decltype(formula.weights), NoWeights>;
     using Real =
         std::conditional_t<is_weighted || std::is_same_v<Out, double>, double, real_for_t<X, Y>>;
-    const auto xs = normalised<Real>(call, Stack<const X>{x}, formula);
-    const auto ys = normalised<Real>(call, Stack<const Y>{y}, formula);
+    const auto xs = normalised<Real, RowSums::shared>(call, Stack<const X>{x}, formula);
+    const auto ys = normalised<Real, RowSums::shared>(call, Stack<const Y>{y}, formula);
     run_paired<T>(call, xs.first, ys.first, formula.formula, out);
   } else {
     x.columns <= tuning::deepest_untiled_row ? untiled() : reduce_row_pairs(call, formula, pairs);

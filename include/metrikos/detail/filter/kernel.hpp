@@ -3,6 +3,7 @@
 #pragma once
 
 #include <metrikos/detail/filter/products.hpp>
+#include <metrikos/detail/pairs/tile.hpp>
 #include <metrikos/detail/search/lists.hpp>
 
 namespace metrikos::detail {
@@ -40,8 +41,8 @@ struct FilterKernel {
 
   struct Scratch {
     alignas(cache_line_bytes) typename Stream::Stage stages[Tile::stages];
-    Hit queues[Tile::team_size / Atom::lanes]
-              [Tile::queued];  // So that no product waits for a list.
+    // So that no product waits for a list.
+    Hit queues[Tile::team_size / Atom::lanes][Tile::queued];
   };
 
   HalfPoints<Atom> x;

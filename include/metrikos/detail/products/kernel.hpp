@@ -72,7 +72,7 @@ struct ProductsKernel {
     TileProduct<Tile> product(x_operand, y_operand, corner.row / Tile::points,
                               corner.column / Tile::points, place);
     const auto steps = int(ceil_div<unsigned>(x.columns, Atom::depth));
-    if (skips_low) {
+    if (skips_low) {  // NOLINT(bugprone-branch-clone): the two differ for floats.
       product.template sum<is_split<T>>(team, steps, scratch.operands, sums);
     } else {
       product.template sum<false>(team, steps, scratch.operands, sums);
