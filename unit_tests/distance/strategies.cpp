@@ -41,7 +41,7 @@ struct Strategy : testing::Test {
 
 using OneThread = Tile<Side<1, 4, 4, 2>, Side<1, 2, 2, 2>, 4>;
 using FourThreads = Tile<Side<2, 4, 4, 2>, Side<2, 2, 2, 1>, 2>;
-using Thin = Tile<Side<1, 2, 2, 2>, Side<4, 1, 1, 1>, 4, 1, 4>;
+using Thin = Tile<Side<1, 8, 8, 2>, Side<4, 1, 1, 1>, 4, 1, 4>;
 using Strategies = testing::Types<
 #ifdef KOKKOS_ENABLE_SERIAL
     Forced<Kokkos::Serial, OneThread>,
