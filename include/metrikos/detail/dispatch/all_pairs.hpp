@@ -29,8 +29,9 @@ void fill_matrices(Call<Space>& call, const Stack<const T>& x, const Stack<const
       using Kernel = BatchPairsKernel<T, Formula, Out>;
       const Index across = ceil_div<Index>(y.first.rows, Kernel::side);
       const Index each = ceil_div<Index>(x.first.rows, Kernel::side) * across;
+      using Registers = Kokkos::LaunchBounds<128, 4>;  // Enough to keep many loads in flight.
       return Kokkos::parallel_for(
-          call.label("untiled"), range_policy(call.space(), out.count * each),
+          call.label("untiled"), range_policy<Registers>(call.space(), out.count * each),
           Kernel{x, y, out, formula, is_interleaved, Divisor(is_interleaved ? out.count : each),
                  Divisor(across)});
     }
