@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ std::vector<std::string> tool_events_of(const Call& call) {
   });
   tools::set_allocate_data_callback(
       [](Kokkos::Tools::SpaceHandle, const char* name, const void*, std::uint64_t bytes) {
+        static std::mutex turns;  // OpenMP's threads allocate their scratch all at once.
+        const std::lock_guard<std::mutex> turn(turns);
         // Each CUDA team launch reports an empty allocation.
         if (bytes > 0) events.push_back(std::string("allocate ") + name);
       });
