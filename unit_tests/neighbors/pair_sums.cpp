@@ -182,6 +182,30 @@ TEST(PairHistogram, CountsPast32Bits) {
   EXPECT_EQ(histogram({0, 1}, Points<float>(100000, 4).view())[0], 4999950000);
 }
 
+#ifdef METRIKOS_TESTS_SERIAL_TOO
+TEST(Particles, UseATreeOnSerial) {
+  using Serial = Kokkos::Serial;
+  constexpr int n = 1100;
+  const DeviceTable<Serial, float> table(normal_table<float>(n, 3, 1));
+  const auto x = table.view();
+  const FullSort all = FullSort::of<Serial>(x, x);
+  const auto search = [&](const auto& indices, const auto& distances) {
+    knn_graph(Serial(), x, indices, distances);
+  };
+  EXPECT_TRUE(are_equal(written_by<float, int, Serial>(n, 6, search), all.nearest(6, true)));
+  const auto graph = radius_graph(Serial(), x, 0.5);
+  EXPECT_TRUE(are_equal(rows_of(graph), all.within({0.5}, true)));
+
+  const Kokkos::View<double*> sums("sums", n);
+  reduce_pairs(Serial(), x, x, sums, Tagged{}, Sum{}, Within{0.5});
+  EXPECT_TRUE(sum_tags(host_list(sums), all.within({0.5})));
+  const double edges[]{0, 0.5};
+  const Kokkos::View<std::int64_t*> counts("counts", 1);
+  pair_histogram(Serial(), x, Edges(edges, 2), counts);
+  EXPECT_EQ(2 * counts(0), std::int64_t(graph.nnz()));
+}
+#endif
+
 struct Configuration {
   const char* file;
   int stride;
