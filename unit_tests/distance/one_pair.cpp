@@ -1,22 +1,8 @@
 // metrikos::distance, in kernels and on the host.
 #include "catalogue.hpp"
 #include "support/errors.hpp"
+#include "support/every_pair.hpp"
 #include "user_metrics.hpp"
-
-template <class View, class Metric>
-struct EachPair {
-  View x;
-  View y;
-  View out;
-  Metric metric;
-
-  KOKKOS_FUNCTION void operator()(std::size_t pair) const {
-    const std::size_t i = pair / y.extent(0);
-    const std::size_t j = pair % y.extent(0);
-    out(i, j) = metrikos::distance(Kokkos::subview(x, i, Kokkos::ALL),
-                                   Kokkos::subview(y, j, Kokkos::ALL), metric);
-  }
-};
 
 namespace {
 
@@ -27,7 +13,8 @@ Distances<DefaultSpace, T> in_a_kernel(const Metric& metric, const reference::Di
                                        Bound bound = {}) {
   using View = typename DeviceTable<DefaultSpace, T>::View;
   const auto fill = [=](const View& x, const View& y, const View& out) {
-    Kokkos::parallel_for("pairs", out.size(), EachPair<View, Metric>{x, y, out, metric});
+    Kokkos::parallel_for("pairs", out.size(),
+                         EveryPairKernel<View, View, View, Metric>{x, y, out, metric});
   };
   return {fill, definition, bound};
 }

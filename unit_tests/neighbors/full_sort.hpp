@@ -10,6 +10,7 @@
 
 #include <metrikos/neighbors.hpp>
 
+#include "support/every_pair.hpp"
 #include "support/spaces.hpp"
 #include "support/table.hpp"
 
@@ -42,21 +43,6 @@ inline testing::AssertionResult are_equal(const Neighbors& actual, const Neighbo
   }
   return testing::AssertionSuccess();
 }
-
-template <class X, class Y, class Out, class Metric>
-struct EveryPairKernel {
-  X x;
-  Y y;
-  Out out;
-  Metric metric;
-
-  KOKKOS_FUNCTION void operator()(std::size_t pair) const {
-    const std::size_t i = pair / y.extent(0);
-    const std::size_t j = pair % y.extent(0);
-    out(i, j) = metrikos::distance(Kokkos::subview(x, i, Kokkos::ALL),
-                                   Kokkos::subview(y, j, Kokkos::ALL), metric);
-  }
-};
 
 class FullSort {
  public:
