@@ -63,10 +63,12 @@ Case case_of(Row row) {
           size("m"),
           size("d"),
           size("k"),
-          choice_in(row, "layout", {"right", "left", "crossed", "row", "column"}),
+          choice_in(row, "layout", {"right", "left", "padded", "crossed", "row", "column"}),
           choice_in(row, "data",
                     {"normal", "binary", "skewed", "offset", "clustered", "flat", "equal", "inward",
                      "outlier", "uniform", "sheet", "plummer"}),
+          choice_in(row, "on", {"context", "instance"}),
+          number_in<std::int64_t>(row, "offset").value_or(0),
           number_in<double>(row, "peer_ms"),
           number_in<double>(row, "target_ms")};
 }
@@ -78,6 +80,15 @@ std::string Case::name() const {
   text << op << '/' << variant << '/' << dtype << '/' << n << '/' << m << '/' << d << '/' << k;
   if (layout != "right") text << '/' << layout;
   if (data != "normal") text << '/' << data;
+  if (on != "context") text << '/' << on;
+  if (offset != 0) text << "/+" << offset;
+  return text.str();
+}
+
+std::string Case::line() const {
+  std::ostringstream text;
+  text << op << ',' << variant << ',' << dtype << ',' << n << ',' << m << ',' << d << ',' << k
+       << ',' << layout << ',' << data << ',' << on << ',' << offset;
   return text.str();
 }
 

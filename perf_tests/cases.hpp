@@ -16,10 +16,16 @@ struct Case {
   std::int64_t k = 0;
   std::string layout;
   std::string data;
+  std::string on;
+  std::int64_t offset = 0;
   std::optional<double> peer_ms;
   std::optional<double> target_ms;
 
   std::string name() const;
+
+  /// As a line of a file that begins with `header`.
+  std::string line() const;
+  static constexpr const char* header = "op,variant,dtype,n,m,d,k,layout,data,on,offset";
 };
 
 /// Throws std::runtime_error, naming the line, at a row that it cannot read.

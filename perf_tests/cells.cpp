@@ -93,9 +93,9 @@ Trial cells_trial(const Case& row) {
   Trial trial;
   trial.work.bytes_read = 48 * double(row.n);
   trial.work.bytes_written = double(row.n * (8 * row.k + 9));
-  trial.call = [=, context = Context<>()] {
-    cubic_cell_moments(context, bounds.view, coefficients.view, moments.view, status);
-  };
+  trial.call = call_on(row, [=](const auto& on) {
+    cubic_cell_moments(on, bounds.view, coefficients.view, moments.view, status);
+  });
   if (row.op == "cells_384") {
     trial.call = (row.k == 9    ? baseline<10>
                   : row.k == 15 ? baseline<16>

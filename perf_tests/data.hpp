@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include <Kokkos_Core.hpp>
@@ -10,18 +11,27 @@
 
 #include <metrikos/core/half.hpp>
 
+#include "cases.hpp"
 #include "machine.hpp"
 
 /// A matrix whose layout is chosen at run time.
 template <class T>
 struct Matrix {
-  Kokkos::View<T*> elements;
+  Kokkos::View<T*> elements;  // With the padding.
   Kokkos::View<T**, Kokkos::LayoutStride> view;
 
-  Matrix(std::int64_t rows, std::int64_t columns, bool column_major)
-      : elements("matrix", rows * columns),
-        view(elements.data(), column_major ? Kokkos::LayoutStride(rows, 1, columns, rows)
-                                           : Kokkos::LayoutStride(rows, columns, columns, 1)) {}
+  /// It starts `offset` elements into its allocation, and `padding` more follow each row.
+  Matrix(std::int64_t rows, std::int64_t columns, bool column_major, std::int64_t offset = 0,
+         std::int64_t padding = 0)
+      : elements(Kokkos::subview(Kokkos::View<T*>("matrix", offset + rows * (columns + padding)),
+                                 std::pair(offset, offset + rows * (columns + padding)))),
+        view(elements.data(), column_major
+                                  ? Kokkos::LayoutStride(rows, 1, columns, rows)
+                                  : Kokkos::LayoutStride(rows, columns + padding, columns, 1)) {}
+
+  /// With the layout and alignment that a case gives its inputs.
+  Matrix(std::int64_t rows, std::int64_t columns, const Case& row)
+      : Matrix(rows, columns, row.layout == "left", row.offset, row.layout == "padded" ? 3 : 0) {}
 };
 
 template <class T>
@@ -36,7 +46,7 @@ struct DrawKernel {
     const auto size = std::int64_t(elements.size());
     for (std::int64_t i = first * run; i < (first + 1) * run && i < size; ++i) {
       const double value =
-          std::is_integral_v<T> ? double(generator.urand(256)) : generator.normal();
+          std::is_integral_v<T> && !binary ? double(generator.urand(256)) : generator.normal();
       elements(i) = T(binary ? double(value > 0) : value);
     }
     pool.free_state(generator);

@@ -57,11 +57,13 @@ Trial checked_trial(const Case& row, const Definition& definition, const Matrix<
   work.bytes_read =
       double(sizeof(T) * (x.elements.size() + (row.op == "pdist" ? 0 : y.elements.size())));
   work.bytes_written = sizeof(Out) * pairs;
-  const bool is_product =
-      row.variant.find("euclidean") != std::string::npos || definition.is_absolute;
-  if (detail::has_tensor_cores<Space> && is_product && row.variant != "jensenshannon") {
+  const bool is_product = row.variant.find("euclidean") != std::string::npos ||
+                          (definition.is_absolute && row.variant != "jensenshannon");
+  if (detail::has_tensor_cores<Space> && is_product) {
     (sizeof(Real) == 4 ? work.half_products : work.double_products) =
         pairs * double(row.d) * (std::is_same_v<T, float> ? 3 : 1);
+  } else if (is_product && sizeof(Out) == sizeof(Real) && !std::is_integral_v<Out>) {
+    (sizeof(Real) == 4 ? work.float_products : work.double_products) = pairs * double(row.d);
   } else {
     (sizeof(Real) == 4 ? work.float_operations : work.double_operations) =
         pairs * double(row.d) * definition.operations_per_coordinate / (sizeof(T) == 1 ? 4 : 1);
@@ -73,12 +75,12 @@ template <class T, class Out = T, class Metric>
 Trial cdist_trial(const Case& row, const Metric& metric, const Definition& definition) {
   const auto x = points_for<T>(row, row.n, 1);
   const auto y = points_for<T>(row, row.m, 2);
-  const Matrix<Out> out(row.n, row.m, row.layout == "left");
+  const Matrix<Out> out(row.n, row.m, row.layout == "left", row.offset);
   Trial trial = checked_trial(row, definition, x, y, out, [=](auto a, auto b) {
     return Sample{a % row.n, b % row.m,
                   std::int64_t(a % row.n * out.view.stride(0) + b % row.m * out.view.stride(1))};
   });
-  trial.call = [=, context = Context<>()] { cdist(context, x.view, y.view, out.view, metric); };
+  trial.call = call_on(row, [=](const auto& on) { cdist(on, x.view, y.view, out.view, metric); });
   return trial;
 }
 
@@ -103,9 +105,9 @@ Trial batches_trial(const Case& row) {
         Kokkos::LayoutStride(row.k, row_of(1, 0, rows) * view.stride(0), rows,
                              row_of(0, 1, rows) * view.stride(0), view.extent(1), view.stride(1)));
   };
-  trial.call = [=, context = Context<>()] {
-    cdist(context, stacked(x, row.n), stacked(y, row.m), stacked(out, row.n));
-  };
+  trial.call = call_on(row, [=](const auto& on) {
+    cdist(on, stacked(x, row.n), stacked(y, row.m), stacked(out, row.n));
+  });
   return trial;
 }
 
@@ -117,7 +119,7 @@ Trial pdist_trial(const Case& row, const AnyMetric& metric, const Definition& de
     const auto j = (a + 1 + b % (row.n - 1)) % row.n;
     return Sample{a % row.n, j, condensed_index(row.n, a % row.n, j)};
   });
-  trial.call = [=, context = Context<>()] { pdist(context, x.view, out.elements, metric); };
+  trial.call = call_on(row, [=](const auto& on) { pdist(on, x.view, out.elements, metric); });
   return trial;
 }
 
@@ -129,24 +131,23 @@ Trial paired_trial(const Case& row, const Metric& metric, const Definition& defi
   Trial trial = checked_trial(row, definition, x, y, out, [=](auto a, auto /*b*/) {
     return Sample{a % row.n, a % row.n, a % row.n};
   });
-  trial.call = [=, context = Context<>()] {
-    paired_distances(context, x.view, y.view, out.elements, metric);
-  };
+  trial.call = call_on(
+      row, [=](const auto& on) { paired_distances(on, x.view, y.view, out.elements, metric); });
   return trial;
 }
 
 template <class T>
 Trial squareform_trial(const Case& row) {
   const bool expands = row.op == "squareform";
-  const Matrix<T> square(row.n, row.n, row.layout == "left");
-  const Matrix<T> list(condensed_size(row.n), 1, false);
+  const Matrix<T> square(row.n, row.n, row);
+  const Matrix<T> list(condensed_size(row.n), 1, false, row.offset);
   draw(expands ? list.elements : square.elements, 1, false);
 
   Trial trial;
-  trial.call = [=, context = Context<>()] {
-    expands ? squareform(context, list.elements, square.view)
-            : squareform(context, square.view, list.elements);
-  };
+  trial.call = call_on(row, [=](const auto& on) {
+    expands ? squareform(on, list.elements, square.view)
+            : squareform(on, square.view, list.elements);
+  });
   trial.error = [=] {
     const std::int64_t i = row.n / 3;
     const auto in_list =
@@ -243,6 +244,14 @@ std::optional<Preparation> distance_operation(const Case& row) {
   using Byte = std::uint8_t;
   const Definition euclidean{reference::minkowski(2)};
   if (is("euclidean", "f16")) return [=] { return cdist_trial<Half>(row, Euclidean{}, euclidean); };
+  if (is("euclidean", "bf16"))
+    return [=] { return cdist_trial<BFloat16, float>(row, Euclidean{}, euclidean); };
+  if (is("euclidean", "i16"))
+    return [=] { return cdist_trial<std::int16_t, float>(row, Euclidean{}, euclidean); };
+  if (is("euclidean", "i32"))
+    return [=] { return cdist_trial<std::int32_t, double>(row, Euclidean{}, euclidean); };
+  if (is("jaccard", "bool"))
+    return [=] { return cdist_trial<bool, float>(row, Jaccard{}, {reference::jaccard(), 0.5}); };
   if (is("euclidean", "u8"))
     return [=] { return cdist_trial<Byte, float>(row, Euclidean{}, euclidean); };
   if (is("sqeuclidean", "u8"))

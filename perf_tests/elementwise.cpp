@@ -22,22 +22,22 @@ struct Magnitude {
 template <class T, class Out, bool IsUnary, class Op>
 Trial transform_trial(const Case& row, const Op& op) {
   const bool left = row.layout == "left";
-  const Matrix<T> x(row.n, row.m, left);
+  const Matrix<T> x(row.n, row.m, row);
   const Matrix<T> y(row.layout == "row" ? 1 : row.n, row.layout == "column" ? 1 : row.m,
                     left || row.layout == "crossed");
-  const Matrix<Out> out(row.n, row.m, left);
+  const Matrix<Out> out(row.n, row.m, left, row.offset);
   draw(x.elements, 1, false);
   draw(y.elements, 2, false);
   transform(Space(), x.elements, x.elements, Magnitude{});
 
   Trial trial;
-  trial.call = [=, context = Context<>()] {
+  trial.call = call_on(row, [=](const auto& on) {
     if constexpr (IsUnary) {
-      transform(context, x.view, out.view, op);
+      transform(on, x.view, out.view, op);
     } else {
-      transform(context, x.view, y.view, out.view, op);
+      transform(on, x.view, y.view, out.view, op);
     }
-  };
+  });
   trial.error = [=] {
     std::mt19937_64 random(3);
     double worst = 0;
@@ -69,7 +69,7 @@ Trial transform_trial(const Case& row, const Op& op) {
 
 template <class T>
 Trial fused_trial(const Case& row) {
-  const Matrix<T> x(row.n, 1, false);
+  const Matrix<T> x(row.n, 1, false, row.offset);
   const Matrix<T> y(row.n, 1, false);
   draw(x.elements, 1, false);
   Kokkos::deep_copy(y.elements, x.elements);
@@ -77,14 +77,14 @@ Trial fused_trial(const Case& row) {
 
   Trial trial;
   if (row.op == "allclose") {
-    trial.call = [=, context = Context<>()] { allclose(context, x.elements, y.elements); };
+    trial.call = call_on(row, [=](const auto& on) { allclose(on, x.elements, y.elements); });
     trial.error = [=] {
       return share_of_bound(allclose(Space(), x.elements, y.elements) ? 0 : 1, 0);
     };
   } else {
-    trial.call = [=, context = Context<>()] {
-      reduce(context, mapped(Multiply{}, x.elements, y.elements), dot, Sum{});
-    };
+    trial.call = call_on(row, [=](const auto& on) {
+      reduce(on, mapped(Multiply{}, x.elements, y.elements), dot, Sum{});
+    });
     trial.error = [=] {
       const auto values = gather(x.elements.data(), row.n);
       const auto expected = reference::sum(values, values);

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <array>
 #include <cstdint>
+#include <vector>
 
 #include <metrikos/detail/backend/floating.hpp>
 #include <metrikos/detail/backend/packet.hpp>
@@ -46,12 +46,12 @@ struct Read {
   }
 };
 
-// Equally many additions and multiply-adds, since some CPUs have separate units for the two.
-template <class T>
+// Some CPUs have separate units for additions and for multiply-adds.
+template <class T, int Sums, int Products>
 struct Arithmetic {
   static constexpr int lanes = on_host ? metrikos::detail::host_vector_bytes / int(sizeof(T)) : 1;
-  static constexpr int sums = 6;
-  static constexpr int products = 8;
+  static constexpr int sums = Sums;
+  static constexpr int products = Products;
   static constexpr int rounds = 2048;
   static constexpr double operations = 1.0 * (sums + products) * lanes * rounds;
   T* sink;
@@ -85,7 +85,7 @@ struct Arithmetic {
 };
 
 template <class T>
-struct Products {
+struct TensorProducts {
   using Atom = metrikos::detail::WarpAtom<T>;
   static constexpr int chains = 4;
   static constexpr int rounds = 512;
@@ -120,12 +120,11 @@ double seconds_for(std::int64_t iterations, const Kernel& kernel) {
       [&] { Kokkos::parallel_for("limit", range_policy(space, iterations), kernel); });
 }
 
-template <template <class> class Kernel, class T>
+template <class Kernel>
 double operations_per_second() {
-  const Kokkos::View<T> sink("sink");
+  const Kokkos::View<std::remove_pointer_t<decltype(Kernel::sink)>> sink("sink");
   const std::int64_t iterations = std::int64_t{Space().concurrency()} * (on_host ? 256 : 4);
-  return double(iterations) * Kernel<T>::operations /
-         seconds_for(iterations, Kernel<T>{sink.data()});
+  return double(iterations) * Kernel::operations / seconds_for(iterations, Kernel{sink.data()});
 }
 
 }  // namespace
@@ -138,8 +137,10 @@ double seconds_per_call(const std::function<void()>& call) {
     return timer.seconds() / calls;
   };
   batch(1);
-  const int calls = int(std::clamp(0.01 / batch(1), 1.0, 1000.0));
-  std::array<double, 7> times{};
+  const double once = batch(1);
+  if (once > 1) return once;
+  const int calls = int(std::clamp(0.01 / once, 1.0, 1000.0));
+  std::vector<double> times(once > 0.1 ? 3 : 7);
   for (double& time : times) time = batch(calls);
   std::sort(times.begin(), times.end());
   return times[times.size() / 2];
@@ -154,11 +155,13 @@ Machine Machine::measure() {
   Machine machine;
   machine.per_second.bytes_written = bytes / seconds_for(count, Write{pieces.data(), count});
   machine.per_second.bytes_read = bytes / seconds_for(count, Read{pieces.data(), count});
-  machine.per_second.float_operations = operations_per_second<Arithmetic, float>();
-  machine.per_second.double_operations = operations_per_second<Arithmetic, double>();
+  machine.per_second.float_operations = operations_per_second<Arithmetic<float, 6, 8>>();
+  machine.per_second.double_operations = operations_per_second<Arithmetic<double, 6, 8>>();
+  machine.per_second.float_products = operations_per_second<Arithmetic<float, 0, 12>>();
+  machine.per_second.double_products = operations_per_second<Arithmetic<double, 0, 12>>();
   if constexpr (metrikos::detail::has_tensor_cores<Space>) {
-    machine.per_second.half_products = operations_per_second<Products, float>();
-    machine.per_second.double_products = operations_per_second<Products, double>();
+    machine.per_second.half_products = operations_per_second<TensorProducts<float>>();
+    machine.per_second.double_products = operations_per_second<TensorProducts<double>>();
   }
   machine.launch_seconds = seconds_for(2, Nothing{});
   return machine;
@@ -170,6 +173,6 @@ double Machine::least_seconds(const Work& work) const {
        work.float_operations / per_second.float_operations,
        work.double_operations / per_second.double_operations,
        work.half_products > 0 ? work.half_products / per_second.half_products : 0,
-       work.double_products > 0 ? work.double_products / per_second.double_products : 0,
-       launch_seconds});
+       work.float_products / per_second.float_products,
+       work.double_products / per_second.double_products, launch_seconds});
 }

@@ -16,7 +16,8 @@ struct Work {
   double bytes_written = 0;
   double float_operations = 0;
   double double_operations = 0;
-  double half_products = 0;  // These two are multiply-adds on tensor cores.
+  double half_products = 0;  // These three are multiply-adds, on tensor cores if they suit.
+  double float_products = 0;
   double double_products = 0;
 };
 

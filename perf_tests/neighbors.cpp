@@ -36,7 +36,6 @@ struct Search {
   bool is_graph = row.op == "knn_graph" || row.op == "radius_graph";
   Matrix<T> y = points_for<T>(row, is_graph ? row.n : row.m, 2);
   Matrix<T> x = is_graph ? y : points_for<T>(row, row.n, 1);
-  Context<> context{};
 
   /// Of the candidates, which in a graph exclude the query itself.
   std::int64_t count_up_to(std::int64_t i, double bound, std::int64_t last) const {
@@ -61,9 +60,8 @@ struct Search {
     least.bytes_written = double(row.n * row.k) * (4 + sizeof(Out));
     const double terms = double(row.n) * double(y.elements.size());
     if (row.d <= 3) return least;  // Most pairs need no look.
-    if (detail::has_tensor_cores<Space> && row.variant != "manhattan" &&
-        row.variant != "bit_hamming") {
-      least.half_products = terms;
+    if (row.variant != "manhattan" && row.variant != "bit_hamming") {
+      (detail::has_tensor_cores<Space> ? least.half_products : least.float_products) = terms;
     } else {
       (sizeof(T) == 8 ? least.double_operations : least.float_operations) = 2 * terms;
     }
@@ -73,10 +71,11 @@ struct Search {
   Trial nearest() const {
     const Numbers indices("indices", row.n, row.k);
     const Kokkos::View<Out**, Kokkos::LayoutRight> distances("distances", row.n, row.k);
-    Trial trial{[=, *this] {
-                  is_graph ? knn_graph(context, x.view, indices, distances, metric)
-                           : knn(context, x.view, y.view, indices, distances, metric);
-                },
+    Trial trial{call_on(row,
+                        [=, *this](const auto& on) {
+                          is_graph ? knn_graph(on, x.view, indices, distances, metric)
+                                   : knn(on, x.view, y.view, indices, distances, metric);
+                        }),
                 [=, *this] {
                   return error_in_sample([&](std::int64_t i) {
                     return count_up_to(i, double(gather_row(distances, i).back()),
@@ -85,9 +84,8 @@ struct Search {
                 },
                 work()};
     if (row.op == "index_knn") {
-      trial.call = [=, *this, index = NeighborIndex(context, y.view, metric)] {
-        index.knn(context, x.view, indices, distances);
-      };
+      trial.call = call_on(row, [=, *this, index = NeighborIndex(Space(), y.view, metric)](
+                                    const auto& on) { index.knn(on, x.view, indices, distances); });
     }
     return trial;
   }
@@ -96,7 +94,7 @@ struct Search {
   Trial within() const {
     const std::int64_t some = std::min<std::int64_t>(row.n, 63);
     const Kokkos::View<Out**, Kokkos::LayoutRight> distances("distances", some, row.k);
-    knn(context,
+    knn(Space(),
         Kokkos::subview(x.view, std::pair<std::int64_t, std::int64_t>(0, some), Kokkos::ALL),
         y.view, Numbers("indices", some, row.k), distances, metric);
     auto kth = gather(distances.data() + row.k - 1, some, row.k);
@@ -104,10 +102,11 @@ struct Search {
     const auto radius = double(kth[some / 2]);
 
     const auto graph = std::make_shared<NeighborGraph<Out>>();
-    return {[=, *this] {
-              is_graph ? radius_graph(context, x.view, radius, *graph, metric)
-                       : radius_neighbors(context, x.view, y.view, radius, *graph, metric);
-            },
+    return {call_on(row,
+                    [=, *this](const auto& on) {
+                      is_graph ? radius_graph(on, x.view, radius, *graph, metric)
+                               : radius_neighbors(on, x.view, y.view, radius, *graph, metric);
+                    }),
             [=, *this] {
               return error_in_sample([&](std::int64_t i) {
                 const auto ends = gather(graph->graph.row_map.data() + i, 2);

@@ -33,8 +33,7 @@ Trial cutoff_trial(Case row) {
   const auto x = points_for<T>(row, row.n, 1);
   const double cutoff = std::cbrt(double(row.k) / double(row.n) * 3 / (4 * M_PI));
   const Periodic metric{Euclidean{}, Box{1, 1, 1}};
-  const Context context;
-  const auto graph = radius_graph(context, x.view, cutoff, metric);
+  const auto graph = radius_graph(Space(), x.view, cutoff, metric);
   const auto expected = double(graph.nnz());
 
   Trial trial;
@@ -43,7 +42,8 @@ Trial cutoff_trial(Case row) {
     const Kokkos::View<double*, Kokkos::HostSpace> edges("edges", 101);
     for (int edge = 0; edge <= 100; ++edge) edges(edge) = edge / 100.0 * cutoff;
     const Kokkos::View<std::int64_t*> counts("counts", 100);
-    trial.call = [=] { pair_histogram(context, x.view, edges, counts, metric); };
+    trial.call =
+        call_on(row, [=](const auto& on) { pair_histogram(on, x.view, edges, counts, metric); });
     trial.error = [=] {
       const auto bins = gather(counts.data(), 100);
       return share_of_bound(2 * std::accumulate(bins.begin(), bins.end(), 0.0L) - expected, 0);
@@ -52,15 +52,15 @@ Trial cutoff_trial(Case row) {
   }
 
   const Matrix<T> out(row.n, 4, false);
-  const auto sum = [=](const auto& option) {
-    reduce_pairs(context, x.view, x.view, out.view, SoftForce<T>{T(cutoff)}, Sum{}, metric,
+  const auto sum = [=](const auto& on, const auto& option) {
+    reduce_pairs(on, x.view, x.view, out.view, SoftForce<T>{T(cutoff)}, Sum{}, metric,
                  Within{cutoff}, option);
   };
   if (row.variant == "verlet") {
-    trial.call = [=] { sum(Among{graph}); };
+    trial.call = call_on(row, [=](const auto& on) { sum(on, Among{graph}); });
     trial.work.bytes_read += 4 * expected;
   } else {
-    trial.call = [=] { sum(ExcludeSelf{}); };
+    trial.call = call_on(row, [=](const auto& on) { sum(on, ExcludeSelf{}); });
   }
   trial.error = [=] {
     const auto counts = gather(out.elements.data() + 3, row.n, 4);
@@ -75,9 +75,8 @@ Trial density_trial(const Case& row) {
   const auto y = points_for<float>(row, row.m, 2);
   const Kokkos::View<float*> out("out", row.n);
   Trial trial;
-  trial.call = [=, context = Context<>()] {
-    reduce_pairs(context, x.view, y.view, out, Bell<float>{}, Sum{});
-  };
+  trial.call = call_on(
+      row, [=](const auto& on) { reduce_pairs(on, x.view, y.view, out, Bell<float>{}, Sum{}); });
   trial.error = [=] {
     std::vector<long double> squares(row.m);
     const auto query = gather_row(x.view, 0);

@@ -54,7 +54,7 @@ struct ShapeKernel {
 
 template <class T>
 Matrix<T> points_for(const Case& row, std::int64_t rows, std::uint64_t seed) {
-  Matrix<T> points(rows, row.d, row.layout == "left");
+  Matrix<T> points(rows, row.d, row);
   draw(points.elements, seed,
        row.data == "binary" || row.variant == "hamming" || row.variant == "jaccard");
   using Shape = typename ShapeKernel<T>::Shape;

@@ -25,8 +25,17 @@ Judge judge_of(const std::string& variant) {
       return share_of_bound(
           result - double(std::max_element(values.begin(), values.end()) - values.begin()), 0);
     }
+    if (variant == "max")
+      return share_of_bound(result - *std::max_element(values.begin(), values.end()), 0);
+    if (variant == "logsumexp") {
+      long double sum = 0;
+      for (const long double value : values) sum += std::exp(value);
+      return share_of_bound(result - std::log(sum), 32 * epsilon * (1 + std::fabs(result)));
+    }
     const bool is_sum = variant == "sum" || variant == "reproducible_sum";
-    const auto expected = is_sum ? reference::sum(values) : reference::central_moment(values, 2);
+    const auto expected = is_sum              ? reference::sum(values)
+                          : variant == "norm" ? std::sqrt(reference::sum(values, values))
+                                              : reference::central_moment(values, 2);
     const auto bound =
         is_sum ? 8 * epsilon * reference::sum_of_magnitudes(values) : 32 * epsilon * expected;
     return share_of_bound(result - expected, bound + rounding * std::fabs(expected));
@@ -46,17 +55,17 @@ double number_at(const Kokkos::View<Out*>& out, std::int64_t i) {
 
 template <class T, class Out, class Reducer>
 Trial reduce_trial(const Case& row, const Reducer& reducer) {
-  const Matrix<T> x(row.n, row.m, row.layout == "left");
+  const Matrix<T> x(row.n, row.m, row);
   draw(x.elements, 1, row.data == "binary");
   const bool all = row.op == "reduce_all";
   const int axis = row.op == "reduce_rows" ? 1 : 0;
   const Kokkos::View<Out*> out("out", all ? 1 : x.view.extent(1 - axis));
 
   Trial trial;
-  trial.call = [=, context = Context<>(), scalar = Kokkos::View<Out>(out.data())] {
-    if (all) return reduce(context, x.elements, scalar, reducer);
-    reduce(context, x.view, out, reducer, Axis{axis});
-  };
+  trial.call = call_on(row, [=, scalar = Kokkos::View<Out>(out.data())](const auto& on) {
+    if (all) return reduce(on, x.elements, scalar, reducer);
+    reduce(on, x.view, out, reducer, Axis{axis});
+  });
   trial.error = [=] {
     std::mt19937_64 random(3);
     const Judge judge =
@@ -80,7 +89,7 @@ Trial reduce_trial(const Case& row, const Reducer& reducer) {
 template <class T>
 Trial ragged_trial(const Case& row) {
   const bool grouped = row.op == "reduce_groups";
-  const Matrix<T> x(row.n, row.m, row.layout == "left");
+  const Matrix<T> x(row.n, row.m, row);
   draw(x.elements, 1, false);
   const Matrix<T> out(row.k, row.m, false);
 
@@ -97,10 +106,10 @@ Trial ragged_trial(const Case& row) {
   Kokkos::deep_copy(list, host);
 
   Trial trial;
-  trial.call = [=, context = Context<>()] {
-    if (grouped) return reduce(context, x.view, out.view, Sum{}, Groups{list});
-    reduce(context, x.view, out.view, Sum{}, Segments{list});
-  };
+  trial.call = call_on(row, [=](const auto& on) {
+    if (grouped) return reduce(on, x.view, out.view, Sum{}, Groups{list});
+    reduce(on, x.view, out.view, Sum{}, Segments{list});
+  });
   trial.error = [=] {
     const auto column = gather(x.view.data(), row.n, x.view.stride(0));
     std::vector<long double> first;
@@ -116,18 +125,18 @@ Trial ragged_trial(const Case& row) {
 
 template <class T>
 Trial covariance_trial(const Case& row) {
-  const Matrix<T> x(row.n, row.d, row.layout == "left");
+  const Matrix<T> x(row.n, row.d, row);
   draw(x.elements, 1, false);
   const Matrix<T> out(row.d, row.d, false);
 
   Trial trial;
-  trial.call = [=, context = Context<>()] { covariance(context, x.view, out.view); };
+  trial.call = call_on(row, [=](const auto& on) { covariance(on, x.view, out.view); });
   trial.error = [=] {
     return judge_of<T>("var")(double(gather(out.view.data(), 1)[0]),
                               gather(x.view.data(), row.n, x.view.stride(0)));
   };
   trial.work.bytes_read = double(2 * sizeof(T) * x.elements.size());  // Once for the means.
-  trial.work.double_operations = double(x.elements.size()) * double(row.d + 1) / 2;
+  trial.work.double_products = double(x.elements.size()) * double(row.d + 1) / 2;
   return trial;
 }
 
@@ -144,19 +153,24 @@ std::optional<Preparation> reduce_operation(const Case& row) {
     return std::nullopt;
   if (row.n == 0 || row.m == 0) return std::nullopt;
 
-  constexpr bool is_byte = std::is_integral_v<T>;
+  constexpr bool is_whole = std::is_integral_v<T>;
   if (row.variant == "sum") {
     return
-        [=] { return reduce_trial<T, std::conditional_t<is_byte, std::uint64_t, T>>(row, Sum{}); };
+        [=] { return reduce_trial<T, std::conditional_t<is_whole, std::int64_t, T>>(row, Sum{}); };
   }
   if (row.variant == "argmax") return [=] { return reduce_trial<T, std::int64_t>(row, ArgMax{}); };
-  if constexpr (!is_byte) {
+  if constexpr (!is_whole) {
     if (row.variant == "var") return [=] { return reduce_trial<T, T>(row, Variance{}); };
   }
   if constexpr (std::is_floating_point_v<T>) {
     if (row.variant == "describe") return [=] { return reduce_trial<T, Summary>(row, Describe{}); };
+    if (row.variant == "max") return [=] { return reduce_trial<T, T>(row, Max{}); };
+    if (row.variant == "norm") return [=] { return reduce_trial<T, T>(row, Norm{}); };
     if (row.variant == "reproducible_sum")
       return [=] { return reduce_trial<T, T>(row, ReproducibleSum{}); };
+  }
+  if constexpr (std::is_same_v<T, float>) {
+    if (row.variant == "logsumexp") return [=] { return reduce_trial<T, T>(row, LogSumExp{}); };
   }
   return std::nullopt;
 }
@@ -168,5 +182,6 @@ std::optional<Preparation> reduction_operation(const Case& row) {
   if (row.dtype == "f64") return reduce_operation<double>(row);
   if (row.dtype == "f16") return reduce_operation<Half>(row);
   if (row.dtype == "u8") return reduce_operation<std::uint8_t>(row);
+  if (row.dtype == "i32") return reduce_operation<std::int32_t>(row);
   return std::nullopt;
 }
