@@ -92,6 +92,8 @@ Trial cells_trial(const Case& row) {
 
   Trial trial;
   trial.work.bytes_read = 48 * double(row.n);
+  trial.work.double_operations =
+      double(row.n * 16 * (30 + 2 * row.k));  // A typical cell has 16 nodes.
   trial.work.bytes_written = double(row.n * (8 * row.k + 9));
   trial.call = call_on(row, [=](const auto& on) {
     cubic_cell_moments(on, bounds.view, coefficients.view, moments.view, status);

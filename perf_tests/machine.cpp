@@ -18,7 +18,7 @@ struct alignas(16) Piece {
   std::uint32_t words[on_host ? 1024 : 4];
 };
 
-constexpr int streams = 4;
+constexpr int streams = on_host ? 8 : 4;
 
 struct Write {
   Piece* pieces;

@@ -54,12 +54,14 @@ struct Search {
     return 0;
   }
 
-  Work work() const {
+  Work work(double neighbors) const {
     Work least;
     least.bytes_read = double(sizeof(T) * (y.elements.size() + (is_graph ? 0 : x.elements.size())));
-    least.bytes_written = double(row.n * row.k) * (4 + sizeof(Out));
-    const double terms = double(row.n) * double(y.elements.size());
-    if (row.d <= 3) return least;  // Most pairs need no look.
+    least.bytes_written = neighbors * (4 + sizeof(Out));
+    const double terms =
+        double(row.n) * double(y.view.extent(0)) * double(std::max<std::int64_t>(row.d, 4));
+    if (row.d <= 3 && std::is_floating_point_v<T> && row.variant != "cosine")
+      return least;  // Most pairs need no look.
     if (row.variant != "manhattan" && row.variant != "bit_hamming") {
       (detail::has_tensor_cores<Space> ? least.half_products : least.float_products) = terms;
     } else {
@@ -82,7 +84,7 @@ struct Search {
                                        std::int64_t(gather_row(indices, i).back())) == row.k;
                   });
                 },
-                work()};
+                work(double(row.n * row.k))};
     if (row.op == "index_knn") {
       trial.call = call_on(row, [=, *this, index = NeighborIndex(Space(), y.view, metric)](
                                     const auto& on) { index.knn(on, x.view, indices, distances); });
@@ -102,18 +104,19 @@ struct Search {
     const auto radius = double(kth[some / 2]);
 
     const auto graph = std::make_shared<NeighborGraph<Out>>();
-    return {call_on(row,
-                    [=, *this](const auto& on) {
-                      is_graph ? radius_graph(on, x.view, radius, *graph, metric)
-                               : radius_neighbors(on, x.view, y.view, radius, *graph, metric);
-                    }),
+    const auto call = call_on(row, [=, *this](const auto& on) {
+      is_graph ? radius_graph(on, x.view, radius, *graph, metric)
+               : radius_neighbors(on, x.view, y.view, radius, *graph, metric);
+    });
+    call();
+    return {call,
             [=, *this] {
               return error_in_sample([&](std::int64_t i) {
                 const auto ends = gather(graph->graph.row_map.data() + i, 2);
                 return count_up_to(i, radius, INT64_MAX) == std::int64_t(ends[1] - ends[0]);
               });
             },
-            work()};
+            work(double(graph->nnz()))};
   }
 };
 

@@ -82,7 +82,7 @@ class Drawer {
       row.k = is("batches") ? whole(batches) : 0;
       row.op = is("batches") ? "cdist" : row.op;
     } else if (row.op.find("knn") != std::string::npos || is("radius")) {
-      row.d = std::max<std::int64_t>(depth_for(row, elements), 2);
+      row.d = depth_for(row, elements) + (row.dtype == "u8" ? 7 : 0);  // Or most would tie.
       split(row, 4 * terms / double(row.d), std::min(elements / double(row.d), results / 4),
             row.op.find("graph") != std::string::npos);
       if (row.n > row.m && random_() % 2 == 0) std::swap(row.n, row.m);

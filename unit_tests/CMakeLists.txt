@@ -16,7 +16,7 @@ function(metrikos_add_test_family family)
                        PROPERTIES ENVIRONMENT OMP_NUM_THREADS=4)
 endfunction()
 
-metrikos_add_test_family(core adaptors.cpp checks.cpp half.cpp read_points.cpp)
+metrikos_add_test_family(core adaptors.cpp checks.cpp half.cpp host_calls.cpp read_points.cpp)
 metrikos_add_test_family(distance accuracy.cpp batches.cpp composition.cpp condensed.cpp
                          interface.cpp metrics.cpp one_pair.cpp paired.cpp periodic.cpp products.cpp
                          strategies.cpp types.cpp weighted.cpp)

@@ -53,6 +53,12 @@ TYPED_TEST(Accuracy, ForAFewRowsAgainstMany) {
   const auto distances = cdist_with<TypeParam>(Euclidean{}, reference::minkowski(2));
   for (const int d : {17, 132})
     EXPECT_TRUE(distances.match(normal_table<T>(5, d, 1), normal_table<T>(4100, d, 2)));
+  const auto few = normal_table<T>(5, 3, 1);
+  const auto many = normal_table<T>(33000, 3, 1);  // It begins with those.
+  for (const Layout layout : {Layout::right, Layout::left}) {
+    EXPECT_TRUE(distances.match(few, many, layout, layout));
+    EXPECT_TRUE(distances.match(many, few, layout, layout));
+  }
 }
 
 TYPED_TEST(Accuracy, FarFromTheOriginClusteredAndNearlyDuplicate) {

@@ -117,6 +117,12 @@ TEST(Cdist, AllocatesNothingWithAWarmContext) {
   EXPECT_EQ(context.reserved_bytes(), 0U);
 }
 
+TEST(Cdist, AllocatesNothingForATinyCallOnABareInstance) {
+  const Matrix x("x", 64, 3);
+  const Matrix out("out", 64, 64);
+  EXPECT_EQ(tool_events_of([&] { cdist(DefaultSpace(), x, x, out); }).size(), 3U);
+}
+
 TEST(Cdist, ReachesOffsetsPast32Bits) {
   if (!runs_large_tests()) {
     GTEST_SKIP() << "needs 9 GB; set METRIKOS_LARGE_TESTS to run it on the host";

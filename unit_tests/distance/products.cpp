@@ -1,5 +1,5 @@
-// The tensor-core path, forced on small inputs that are built to hurt it. Where there are no tensor
-// cores, each thread stands in for a warp.
+// The paths that multiply, forced on small inputs that are built to hurt them. Where there are no
+// tensor cores, each thread stands in for a warp.
 #include "catalogue.hpp"
 #include "support/tool_events.hpp"
 
@@ -11,18 +11,16 @@ using detail::Tile;
 
 constexpr bool is_real_path = detail::has_tensor_cores<DefaultSpace>;
 
-template <class T>
-struct Products : testing::Test {
+template <class Real>
+struct TensorPath {
+  using T = Real;
   using Shape =
       std::conditional_t<is_real_path, detail::tuning::GpuProductTile<T>,
                          detail::ProductTile<detail::ThreadAtom<T>, 8, 2, 2, 1, 2, 2, 2, 64>>;
   using Fallback = std::conditional_t<is_real_path, detail::tuning::SmallGpuTile<T>,
                                       Tile<Side<2, 4, 4, 2>, Side<2, 2, 2, 1>, 2>>;
   static constexpr int side = Shape::points;
-
-  void SetUp() override {
-    if (DefaultSpace().concurrency() < Shape::team_size) GTEST_SKIP() << "set OMP_NUM_THREADS to 4";
-  }
+  static constexpr int threads = Shape::team_size;
 
   template <class Formula>
   static void run(const detail::Matrix<const T>& x, const detail::Matrix<const T>& y,
@@ -32,6 +30,34 @@ struct Products : testing::Test {
     const detail::ProductPath<Shape, Fallback, DefaultSpace> path(call, x.rows, y.rows, x.columns,
                                                                   {4, 100 * side * 4, 16, 1000, 3});
     path.run(x, y, formula, store);
+  }
+};
+
+template <class Real>
+struct HostPath {
+  using T = Real;
+  static constexpr int side = 32;
+  static constexpr int threads = 1;
+
+  template <class Formula>
+  static void run(const detail::Matrix<const T>& x, const detail::Matrix<const T>& y,
+                  const Formula& formula, const detail::Store<T>& store) {
+    using Shape = detail::tuning::HostTile<T>;
+    detail::Call<DefaultSpace> call("forced", DefaultSpace());
+    detail::HostProductSweep<Shape, T, Formula> sweep{{x, y, formula}};
+    detail::HostOperands<DefaultSpace, T>(call, x.rows, y.rows, x.columns).prepare(sweep, 1);
+    detail::sweep_all_pairs<Shape>("forced", DefaultSpace(), sweep, store, detail::OneBatch{}, 24);
+  }
+};
+
+template <class Path>
+struct Products : testing::Test, Path {
+  using Path::run;
+  using Path::side;
+  using T = typename Path::T;
+
+  void SetUp() override {
+    if (DefaultSpace().concurrency() < Path::threads) GTEST_SKIP() << "set OMP_NUM_THREADS to 4";
   }
 
   template <class Formula>
@@ -63,10 +89,14 @@ struct Products : testing::Test {
     }
   }
 };
-TYPED_TEST_SUITE(Products, Reals, );
+using Paths = std::conditional_t<
+    default_is_host,
+    testing::Types<TensorPath<float>, TensorPath<double>, HostPath<float>, HostPath<double>>,
+    testing::Types<TensorPath<float>, TensorPath<double>>>;
+TYPED_TEST_SUITE(Products, Paths, );
 
 TYPED_TEST(Products, CoverEverySizeAndLayout) {
-  using T = TypeParam;
+  using T = typename TypeParam::T;
   const int side = this->side;
   std::mt19937 random(1);
   for (int trial = 0; trial < 18; ++trial) {
@@ -81,7 +111,7 @@ TYPED_TEST(Products, CoverEverySizeAndLayout) {
 }
 
 TYPED_TEST(Products, KeepTheBoundOnDataBuiltToHurt) {
-  using Limits = std::numeric_limits<TypeParam>;
+  using Limits = std::numeric_limits<typename TypeParam::T>;
   this->expect_on("far from the origin", [](auto, auto k, double z) { return 1e6 * (k + 1) + z; });
   this->expect_on("tight clusters",
                   [](auto i, auto k, double z) { return 1e4 * std::sin((i % 3 + 1.0) * k) + z; });
@@ -105,7 +135,7 @@ TYPED_TEST(Products, KeepTheBoundOnDataBuiltToHurt) {
 }
 
 TYPED_TEST(Products, KeepTheBoundAcrossTheLimitsOnNorms) {
-  using Limits = std::numeric_limits<TypeParam>;
+  using Limits = std::numeric_limits<typename TypeParam::T>;
   const double least = std::sqrt(Limits::min()) / Limits::epsilon();
   for (const double limit : {least, std::sqrt(double(Limits::max())) / 4, least * 1e-12}) {
     this->expect_on("norms", [&](auto, auto, double z) { return z * limit / std::sqrt(20); }, {20});
@@ -114,7 +144,7 @@ TYPED_TEST(Products, KeepTheBoundAcrossTheLimitsOnNorms) {
 
 // One pair in each row, which is too few for a tile to give up, has Σg² within 2% of a threshold.
 TYPED_TEST(Products, KeepTheBoundOnEitherSideOfEachThreshold) {
-  using T = TypeParam;
+  using T = typename TypeParam::T;
   for (const double share : {1.0 / 2, 1.0 / 3, 1.0 / 4}) {
     for (const int d : {20, 128, 1024}) {
       for (const double lead : {1.0, 30.0}) {  // How much the first coordinates outweigh the rest.
@@ -136,7 +166,7 @@ TYPED_TEST(Products, KeepTheBoundOnEitherSideOfEachThreshold) {
 }
 
 TYPED_TEST(Products, SettleAnyNumberOfDoubts) {
-  using T = TypeParam;
+  using T = typename TypeParam::T;
   const int limit = this->side * this->side / 32;
   for (const int doubts : {limit / 3, limit / 3 + 1, limit - 1, limit, limit + 1}) {
     // Copies of one point make `doubts` close pairs: whole rows of 8, and the rest with another.
@@ -156,7 +186,7 @@ TYPED_TEST(Products, SettleAnyNumberOfDoubts) {
 }
 
 TYPED_TEST(Products, AreSymmetricAndFillATriangleWhateverTheSampleFinds) {
-  using T = TypeParam;
+  using T = typename TypeParam::T;
   const int n = 4 * this->side + 3;
   const auto z = normal_table<double>(n, 24, 1);
   for (const int clustered : {0, n / 4, n}) {  // So many first rows are near each other.
@@ -180,7 +210,7 @@ TYPED_TEST(Products, AreSymmetricAndFillATriangleWhateverTheSampleFinds) {
 }
 
 TYPED_TEST(Products, OverAMillionCoordinates) {
-  using T = TypeParam;
+  using T = typename TypeParam::T;
   const int d = is_real_path ? 1000000 : 20000;
   const auto z = normal_table<double>(6, d, 1);
   const auto points = [&](int first) {  // Cosines of 0.6, so that long sums keep growing.
@@ -190,22 +220,30 @@ TYPED_TEST(Products, OverAMillionCoordinates) {
   EXPECT_TRUE(this->squared().match(points(0), points(1)));
 }
 
-TYPED_TEST(Products, ServeLargePublicCalls) {
+template <class T>
+struct LargeCalls : testing::Test {};
+TYPED_TEST_SUITE(LargeCalls, Reals, );
+
+TYPED_TEST(LargeCalls, AreMultiplied) {
   using T = TypeParam;
-  if (!is_real_path) GTEST_SKIP() << "needs tensor cores";
-  const DeviceTable<DefaultSpace, T> x(normal_table<T>(2100, 100, 1));
-  const DeviceTable<DefaultSpace, T> out(2100, 2100);
+  if (!is_real_path && !default_is_host) GTEST_SKIP() << "needs tensor cores";
+  const int n = default_is_host ? 190 : 900;
+  const DeviceTable<DefaultSpace, T> x(normal_table<T>(2 * n + 300, 100, 1));
+  const DeviceTable<DefaultSpace, T> out(2 * n + 300, 2 * n + 300);
   const auto events =
       tool_events_of([&] { cdist(DefaultSpace(), x.view(), x.view(), out.view()); });
-  EXPECT_EQ(std::count(events.begin(), events.end(), "for Metrikos::cdist::products"), 1);
+  EXPECT_EQ(std::count(events.begin(), events.end(),
+                       default_is_host ? "for Metrikos::cdist::host_products"
+                                       : "for Metrikos::cdist::products"),
+            1);
 
   // Rows 1 to 50 move away from row 0, across the threshold for unit rows.
-  auto points = normal_table<T>(900, 500, 1, 3);
+  auto points = normal_table<T>(n, 500, 1, 3);
   const auto tiny = normal_table<T>(50, 500, 2, 0, 0.05);
   for (int e = 0; e < 50 * 500; ++e)
     points.values[e + 500] = points.values[e % 500] + tiny.values[e] * T(e) / 5000;
   const auto opposed = table_from<T>(
-      900, 500, [&](auto i, auto k) { return (i % 70 == 9 ? -1 : 1) * (points(i, k) + 9); });
+      n, 500, [&](auto i, auto k) { return (i % 70 == 9 ? -1 : 1) * (points(i, k) + 9); });
   using Here = On<DefaultSpace, T>;
   EXPECT_TRUE(cdist_with<Here>(Cosine{}, reference::cosine(false), bound_for_angles)
                   .is_symmetric_on(points));

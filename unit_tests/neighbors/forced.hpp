@@ -26,6 +26,7 @@ inline Search shrunk() {
   tuning.most_scanned_work = 0;
   tuning.most_untiled_work = 0;
   tuning.most_thin_queries = 0;
+  tuning.longest_heap = 0;
   tuning.least_filtered_queries = 1 << 30;
   tuning.least_filtered_points = 1;
   tuning.least_filtered_depth = 1;

@@ -18,6 +18,14 @@ void expect_exact_with(const Search& tuning) {
 
 TEST(ExactSearch, NarrowsThroughSamples) { expect_exact_with(shrunk()); }
 
+TEST(ExactSearch, KeepsHeapsForAHostThreadsOwnQueries) {
+  if (!default_is_host) GTEST_SKIP() << "they are a host's";
+  expect_exact_with(shrunk([](Search& tuning) {
+    tuning.heaps_per_thread = 0;
+    tuning.longest_heap = 100;
+  }));
+}
+
 TEST(ExactSearch, RecoversFromListsThatOverflow) {
   expect_exact_with(shrunk([](Search& tuning) {
     tuning.room = 0.01;
@@ -38,12 +46,17 @@ TEST(ExactSearch, HasKernelsForFewQueries) {
 }
 
 // Without tensor cores, four threads stand in for four warps.
-using FilterTile =
-    std::conditional_t<detail::has_tensor_cores<DefaultSpace>, DefaultTile,
-                       detail::FilterTile<detail::ThreadAtom<float>, 2, 2, 2, 2, 2, 2, 1, 3>>;
+using TwinTile = detail::FilterTile<detail::ThreadAtom<float>, 2, 2, 2, 2, 2, 2, 1, 3>;
+using FilterTiles =
+    std::conditional_t<default_is_host, testing::Types<DefaultTile, TwinTile>,
+                       testing::Types<std::conditional_t<detail::has_tensor_cores<DefaultSpace>,
+                                                         DefaultTile, TwinTile>>>;
 
+template <class Tile>
 struct Filter : testing::Test {
-  static constexpr int points = default_is_host ? 600 : 2500;
+  static constexpr int points = std::is_same_v<Tile, TwinTile> ? 600
+                                : default_is_host              ? 1500
+                                                               : 2500;
   Search tuning = shrunk([](Search& own) {
     own.least_filtered_queries = 1;
     own.list_bytes = 1 << 20;
@@ -53,60 +66,64 @@ struct Filter : testing::Test {
     if (DefaultSpace().concurrency() < 4) GTEST_SKIP() << "set OMP_NUM_THREADS to 4 or more";
   }
 };
+TYPED_TEST_SUITE(Filter, FilterTiles, );
 
-TEST_F(Filter, LosesNoNeighbor) {
-  for (const auto& cloud : clouds<float>(default_is_host ? 11 : 150, points, 13)) {
-    Forced<FilterTile, float, SquaredEuclidean>{tuning}.expect_exact(cloud);
-    Forced<FilterTile, float, Cosine>{tuning}.expect_exact(cloud, Layout::strided);
+TYPED_TEST(Filter, LosesNoNeighbor) {
+  for (const auto& cloud : clouds<float>(default_is_host ? 11 : 150, this->points, 13)) {
+    Forced<TypeParam, float, SquaredEuclidean>{this->tuning}.expect_exact(cloud);
+    Forced<TypeParam, float, Cosine>{this->tuning}.expect_exact(cloud, Layout::strided);
   }
-  for (const auto& cloud : clouds<double>(9, points, default_is_host ? 3 : 140))
-    Forced<FilterTile, double, Euclidean>{tuning}.expect_exact(cloud, Layout::left);
+  for (const auto& cloud : clouds<double>(9, this->points, default_is_host ? 3 : 140))
+    Forced<TypeParam, double, Euclidean>{this->tuning}.expect_exact(cloud, Layout::left);
 }
 
-TEST_F(Filter, TakesBytes) {
+TYPED_TEST(Filter, TakesBytes) {
   using Byte = std::int8_t;
   for (const Layout layout : all_layouts) {
-    Forced<FilterTile, Byte, SquaredEuclidean>{tuning}.expect_exact(
-        {"bytes", tied_table<Byte>(9, 21, 1, 256), tied_table<Byte>(points, 21, 2, 256)}, layout);
+    Forced<TypeParam, Byte, SquaredEuclidean>{this->tuning}.expect_exact(
+        {"bytes", tied_table<Byte>(9, 21, 1, 256), tied_table<Byte>(this->points, 21, 2, 256)},
+        layout);
   }
 }
 
-TEST_F(Filter, LeavesFullListsToTheExactSearch) {
-  tuning.room = 0.03;
-  tuning.list_bytes = 5000;
-  tuning.filtered_capacity = 4;
-  Forced<FilterTile, float, SquaredEuclidean>{tuning}.expect_exact(clouds<float>(23, points, 8)[0],
-                                                                   Layout::left);
+TYPED_TEST(Filter, LeavesFullListsToTheExactSearch) {
+  this->tuning.room = 0.03;
+  this->tuning.list_bytes = 5000;
+  this->tuning.filtered_capacity = 4;
+  Forced<TypeParam, float, SquaredEuclidean>{this->tuning}.expect_exact(
+      clouds<float>(23, this->points, 8)[0], Layout::left);
 }
 
-TEST_F(Filter, HasMinimaEnoughWhenItsSampleIsEveryPoint) {
-  tuning.filtered_candidate_cost = 1e7;
-  tuning.least_filter_teams = 1;
-  Forced<FilterTile, float, SquaredEuclidean>{tuning}.expect_exact(clouds<float>(64, points, 4)[0]);
+TYPED_TEST(Filter, HasMinimaEnoughWhenItsSampleIsEveryPoint) {
+  this->tuning.filtered_candidate_cost = 1e7;
+  this->tuning.least_filter_teams = 1;
+  Forced<TypeParam, float, SquaredEuclidean>{this->tuning}.expect_exact(
+      clouds<float>(64, this->points, 4)[0]);
 }
 
-TEST_F(Filter, TellsApartPointsThatHalfPrecisionCannot) {
+TYPED_TEST(Filter, TellsApartPointsThatHalfPrecisionCannot) {
   // Each point is next to a query, and differs from its twins by less than half precision shows.
   const auto centres = normal_table<double>(8, 24, 1);
-  const auto noise = normal_table<double>(points, 24, 2);
+  const auto noise = normal_table<double>(this->points, 24, 2);
   for (const double spread : {1e-2, 1e-3, 1e-4}) {
     const auto near = [&](auto i, auto k) {
       return centres(i % 8, k) + (i < 64 ? spread : 1) * noise(i, k);
     };
-    Forced<FilterTile, float, SquaredEuclidean>{tuning}.expect_exact(
-        {"twins", table_from<float>(8, 24, centres), table_from<float>(points, 24, near)});
+    Forced<TypeParam, float, SquaredEuclidean>{this->tuning}.expect_exact(
+        {"twins", table_from<float>(8, 24, centres), table_from<float>(this->points, 24, near)});
   }
 }
 
-TEST_F(Filter, RulesOutMostPairs) {
-  const auto cloud = clouds<float>(9, points, 13)[0];
+TYPED_TEST(Filter, RulesOutMostPairs) {
+  const auto cloud = clouds<float>(9, this->points, 13)[0];
   const Points<float> x(cloud.queries);
   const Points<float> y(cloud.points);
   detail::Call<DefaultSpace> call("forced", DefaultSpace());
-  const detail::FilterPoints<FilterTile, float> rounded(call,
-                                                        detail::matrix_of<const float>(y.view()));
-  detail::Filter<FilterTile, DefaultSpace, float> filter(call, tuning, rounded, points, 9);
-  const auto lists = detail::Lists::temporary(call, 9, points);
+  const detail::FilterPoints<TypeParam, float> rounded(call,
+                                                       detail::matrix_of<const float>(y.view()));
+  detail::Filter<TypeParam, DefaultSpace, float> filter(call, this->tuning, rounded, this->points,
+                                                        9);
+  const auto lists = detail::Lists::temporary(call, 9, this->points);
   filter.take_queries(detail::matrix_of<const float>(x.view()));
   Kokkos::parallel_for("bound", 9,
                        detail::BoundByRadiusKernel<Squares>{

@@ -10,7 +10,7 @@ using detail::NoFilter;
 Search with_trees() {
   return shrunk([](Search& tuning) {
     tuning.least_tree_points = tuning.least_tree_queries = tuning.tree_points_per_neighbor = 1;
-    tuning.least_tree_pairs = tuning.least_host_tree_pairs = 0;
+    tuning.least_tree_pairs = 0;
     tuning.list_bytes = 1 << 20;
     tuning.tree_warps = 2;
   });

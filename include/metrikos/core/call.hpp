@@ -8,6 +8,7 @@
 #include <metrikos/core/checks.hpp>
 #include <metrikos/core/context.hpp>
 #include <metrikos/core/descriptors.hpp>
+#include <metrikos/detail/backend/launch.hpp>
 
 namespace metrikos::detail {
 
@@ -46,8 +47,10 @@ class Call : public Checks {
   }
 
   Call(const char* function, Workspace<Space>* workspace)
-      : Checks(function), region_(std::string("Metrikos::") + function), workspace_(workspace) {
-    Kokkos::Profiling::pushRegion(region_);
+      : Checks(function),
+        is_profiled_(Kokkos::Profiling::profileLibraryLoaded()),
+        workspace_(workspace) {
+    if (is_profiled_) Kokkos::Profiling::pushRegion(region());
   }
 
   Call(const Call&) = delete;
@@ -55,17 +58,27 @@ class Call : public Checks {
 
   ~Call() {
     own_workspace_.reset();
-    Kokkos::Profiling::popRegion();
+    if (is_profiled_) Kokkos::Profiling::popRegion();
   }
 
   const Space& space() const { return workspace_->space(); }
 
-  std::string label(const char* step) const { return region_ + "::" + step; }
+  /// Of a kernel or a fence. Only tools read those, and a tiny call would feel making one.
+  std::string label(const char* step) const { return is_profiled_ ? name_of(step) : std::string(); }
 
   /// Uninitialised memory for the kernels of this call.
   template <class T>
   T* temporary(Index count, const char* step) {
-    return budgeted<T>(buffers_taken_++, count, step);
+    // Allocating on a GPU is slow, and a bare instance does it in every call.
+    const std::size_t bytes = ceil_div<std::size_t>(std::size_t(count) * sizeof(T), 256) * 256;
+    if (is_host_space<Space> || !own_workspace_ || bytes == 0 || bytes > slab_bytes / 4)
+      return budgeted<T>(buffers_taken_++, count, step);
+    if (bytes > slab_left_) {
+      slab_ = budgeted<char>(buffers_taken_++, slab_bytes, "temporaries");
+      slab_left_ = slab_bytes;
+    }
+    slab_left_ -= bytes;
+    return reinterpret_cast<T*>(slab_ + slab_left_);
   }
 
   /// The same, for memory that a budget limits rather than the inputs. Every call keeps that in the
@@ -73,7 +86,7 @@ class Call : public Checks {
   template <class T>
   T* budgeted(std::size_t buffer, Index count, const char* step) {
     return static_cast<T*>(
-        workspace_->buffer(buffer, std::size_t(count) * sizeof(T), label(step).c_str()));
+        workspace_->buffer(buffer, std::size_t(count) * sizeof(T), [&] { return name_of(step); }));
   }
 
   /// Has `fill(out)` write to a rank-0 View, waits for the instance, and returns the value.
@@ -116,10 +129,17 @@ class Call : public Checks {
   }
 
  private:
-  std::string region_;
+  static constexpr std::size_t slab_bytes = 1000 << 10;
+
+  std::string region() const { return std::string("Metrikos::") + function(); }
+  std::string name_of(const char* step) const { return region() + "::" + step; }
+
+  bool is_profiled_;
   std::optional<Workspace<Space>> own_workspace_;
   Workspace<Space>* workspace_;
   std::size_t buffers_taken_ = 2;
+  char* slab_ = nullptr;
+  std::size_t slab_left_ = 0;
 };
 
 }  // namespace metrikos::detail

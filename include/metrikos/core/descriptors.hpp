@@ -113,8 +113,8 @@ Stack<T> stack_of(const View& view) {
 /// Room for values of a trivially copyable type, which need have no default constructor.
 template <class T, int Count>
 union Uninitialized {
-  Uninitialized() {}
-  T* data() { return values; }
+  METRIKOS_INLINE Uninitialized() {}
+  METRIKOS_INLINE T* data() { return values; }
 
   T values[Count];
 };

@@ -22,13 +22,15 @@ class Workspace {
   /// The caller orders the new instance after the kernels that use the buffers.
   void move_to(const Space& space) { space_ = space; }
 
-  void* buffer(std::size_t number, std::size_t bytes, const char* label) {
+  template <class Label>
+  void* buffer(std::size_t number, std::size_t bytes, const Label& label) {
+    if (bytes == 0) return nullptr;
     if (number >= buffers_.size()) buffers_.resize(number + 1);
     Buffer& held = buffers_[number];
     if (held.size() < bytes) {
       if (held.size() > 0) wait_for_users();
       held = Buffer();  // Free first: the two need not fit together.
-      held = allocate_uninitialized<Buffer>(space_, label, bytes);
+      held = allocate_uninitialized<Buffer>(space_, label(), bytes);
     }
     return held.data();
   }

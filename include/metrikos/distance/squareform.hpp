@@ -25,8 +25,8 @@ void copy_triangle(const Call<Space>& call, const Matrix<InSquare>& square,
   // A matrix that is being filled is symmetric, so its layout can be chosen.
   const Kernel kernel{Kernel::expands && !square.is_row_major() ? square.transposed() : square,
                       list, unsigned(ceil_div<Index>(square.rows, side))};
-  run_teams<threads, 4, typename Kernel::Scratch, Kernel::scratch_level>(
-      call.label("tiles"), call.space(), kernel.teams(), kernel);
+  run_teams<threads, 4, typename Kernel::Scratch>(call.label("tiles"), call.space(), kernel.teams(),
+                                                  kernel);
 }
 
 }  // namespace detail

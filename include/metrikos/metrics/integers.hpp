@@ -64,6 +64,7 @@ inline constexpr int exact_degree<IntegerPowerSum<Degree, 1>> = Degree;
 template <int Degree>
 struct ByteSum : MergedByAdding {
   using state_type = std::uint32_t;
+  static constexpr int degree = Degree;
   static constexpr Index longest_row = Index{1} << (32 - 8 * Degree);
 
   METRIKOS_INLINE void step(std::uint32_t& state, std::uint32_t u, std::uint32_t v) const {

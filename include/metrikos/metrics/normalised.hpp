@@ -5,6 +5,7 @@
 
 #include <metrikos/detail/backend/power.hpp>
 #include <metrikos/metrics/norms.hpp>
+#include <metrikos/reducers/lanes.hpp>
 
 namespace metrikos {
 
@@ -67,28 +68,21 @@ struct SharedEntropy : MergedByAdding {
 
 /// Cosine in one pass, for rows that are each used once.
 struct AngleSums : MergedByAdding {
-  struct Products {
-    double uv;
-    double uu;
-    double vv;
-
-    METRIKOS_INLINE void operator+=(const Products& other) {
-      *this = {uv + other.uv, uu + other.uu, vv + other.vv};
-    }
-  };
-  using state_type = Products;
+  enum { uv, uu, vv };
+  using state_type = Sums<3>;
 
   METRIKOS_INLINE void step(state_type& state, double u, double v) const {
-    state = {multiply_add(u, v, state.uv), multiply_add(u, u, state.uu),
-             multiply_add(v, v, state.vv)};
+    state = {{multiply_add(u, v, state.of[uv]), multiply_add(u, u, state.of[uu]),
+              multiply_add(v, v, state.of[vv])}};
   }
 
   METRIKOS_INLINE double finish(const state_type& state, Index /*d*/) const {
-    return clamp(1 - state.uv / std::sqrt(state.uu * state.vv), 0.0, 2.0);
+    return clamp(1 - state.of[uv] / std::sqrt(state.of[uu] * state.of[vv]), 0.0, 2.0);
   }
 
   METRIKOS_INLINE bool in_range(const state_type& state) const {
-    return (state.uu > 0x1p-500) & (state.vv > 0x1p-500) & (state.uu + state.vv < 0x1p500);
+    return (state.of[uu] > 0x1p-500) & (state.of[vv] > 0x1p-500) &
+           (state.of[uu] + state.of[vv] < 0x1p500);
   }
 };
 

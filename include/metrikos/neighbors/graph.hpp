@@ -69,9 +69,8 @@ class GraphWriter {
     }
     graph_ = Graph(label, std::int32_t(rows_), std::int32_t(columns_), entries, arrays.values,
                    arrays.row_map, arrays.columns);
-    Kokkos::parallel_for(
-        call_.label("row_map"), range_policy(call_.space(), rows_ + 1),
-        CopyOffsetsKernel{offsets, const_cast<std::size_t*>(graph_.graph.row_map.data())});
+    run_range(call_.label("row_map"), call_.space(), rows_ + 1,
+              CopyOffsetsKernel{offsets, const_cast<std::size_t*>(graph_.graph.row_map.data())});
   }
 
   /// Runs a search into the graph.
@@ -80,7 +79,7 @@ class GraphWriter {
             const SearchPoints<T, FilterTile>& points, const Formula& formula, const Radii& radii,
             bool leaves_out_self) const {
     if constexpr (can_prune<T, Formula>) {
-      if (repays_a_tree<Space>(tuning, x.rows, points)) {
+      if (repays_a_tree(tuning, x.rows, points)) {
         const std::function<GraphEntries<Out>(const std::size_t*, Index)> opened =
             [this](const std::size_t* offsets, Index entries) {
               open(offsets, entries);
@@ -101,8 +100,8 @@ class GraphWriter {
   GraphSink sink() const {
     return {[this](const std::size_t* offsets, Index entries) { open(offsets, entries); },
             [this](Index first, Index count, const Candidate* entries) {
-              Kokkos::parallel_for(
-                  call_.label("write"), range_policy(call_.space(), count),
+              run_range(
+                  call_.label("write"), call_.space(), count,
                   WriteEntriesKernel<Distance, Out>{entries, graph_.graph.entries.data() + first,
                                                     data_of<Out>(graph_.values) + first});
             }};

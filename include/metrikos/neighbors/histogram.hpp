@@ -44,8 +44,7 @@ void count_pairs(Call<Space>& call, const tuning::Search& tuning, const X& x, co
   check_search<float>(call, xs, searched, outputs);
   if (bins.size == 0) return;
 
-  Kokkos::parallel_for(call.label("clear"), range_policy(call.space(), bins.size),
-                       ClearCountsKernel<Count>{bins});
+  run_range(call.label("clear"), call.space(), bins.size, ClearCountsKernel<Count>{bins});
   if (xs.rows == 0) return;
   with_search<float>(call, xs, searched,
                      [&](const auto& rows, const auto& points, const auto& formula) {
@@ -66,7 +65,7 @@ template <class On, class X, class Edges, class Counts, class Metric = Euclidean
 void pair_histogram(const On& on, const X& x, const Edges& edges, const Counts& counts,
                     const Metric& metric = {}) {
   detail::Call<detail::space_t<On>> call("pair_histogram", on);
-  detail::count_pairs(call, detail::tuning::Search{}, x, x, edges, counts, metric,
+  detail::count_pairs(call, detail::tuning::search_on(call.space()), x, x, edges, counts, metric,
                       detail::Pairing::once);
 }
 
@@ -76,7 +75,7 @@ template <class On, class X, class Y, class Edges, class Counts, class Metric = 
 void pair_histogram(const On& on, const X& x, const Y& y, const Edges& edges, const Counts& counts,
                     const Metric& metric = {}) {
   detail::Call<detail::space_t<On>> call("pair_histogram", on);
-  detail::count_pairs(call, detail::tuning::Search{}, x, y, edges, counts, metric,
+  detail::count_pairs(call, detail::tuning::search_on(call.space()), x, y, edges, counts, metric,
                       detail::Pairing::all);
 }
 

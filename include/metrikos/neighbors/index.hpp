@@ -45,7 +45,7 @@ class NeighborIndex {
     with_search<prepared_out_t<Element, Metric>>(
         call, rows_of(own, 0, 0), Searched<Element, Metric>{own, state.metric},
         [&](const auto& /*queries*/, const auto& encoded, const auto& formula) {
-          state.prepared = prepared(call, tuning::Search{}, encoded, formula);
+          state.prepared = prepared(call, tuning::search_on(call.space()), encoded, formula);
         });
     state.points = own;
   }

@@ -45,7 +45,8 @@ NearestSink nearest_sink(const Call<Space>& call, const Matrix<Number>& indices,
         call.label("write"), call.space(), {queries.count.most * pieces, queries.count.actual},
         indices.columns,
         WriteNearest<Distance, Number, Out>{sorted, first, queries, indices, distances,
-                                            leaves_out_self, Divisor(pieces)});
+                                            leaves_out_self, Divisor(pieces)},
+        light_grain / (indices.columns + 4));
   };
 }
 
@@ -94,7 +95,7 @@ void search_nearest(Call<Space>& call, const Matrix<const X>& queries,
 
   with_search<Out>(call, queries, searched, [&](const auto& x, const auto& y, const auto& formula) {
     using Distance = searched_t<std::decay_t<decltype(*x.data)>, std::decay_t<decltype(formula)>>;
-    find_nearest(call, tuning::Search{}, x, y, formula, k + extra,
+    find_nearest(call, tuning::search_on(call.space()), x, y, formula, k + extra,
                  nearest_sink<Distance>(call, numbers, values, leaves_out_self));
   });
 }

@@ -35,7 +35,7 @@ void search_within(Call<Space>& call, const Matrix<const X>& queries,
   const GraphWriter<Space, Graph> writer(call, graph, n, m);
   if (n == 0 || m == 0) return writer.open(nullptr, 0);
   with_search<Out>(call, queries, searched, [&](const auto& x, const auto& y, const auto& formula) {
-    writer.fill(tuning::Search{}, x, y, formula, radii, leaves_out_self);
+    writer.fill(tuning::search_on(call.space()), x, y, formula, radii, leaves_out_self);
   });
 }
 

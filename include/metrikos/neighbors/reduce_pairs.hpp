@@ -171,8 +171,8 @@ void reduce_pairs(const On& on, const X& x, const Y& y, const Out& out, const F&
     reduce_pairs(on, x, y, out, f, reducer, Euclidean{}, metric, options...);
   } else {
     detail::Call<detail::space_t<On>> call("reduce_pairs", on);
-    detail::reduce_checked_pairs(call, detail::tuning::Search{}, x, y, out, f, reducer, metric,
-                                 options...);
+    detail::reduce_checked_pairs(call, detail::tuning::search_on(call.space()), x, y, out, f,
+                                 reducer, metric, options...);
   }
 }
 

@@ -67,8 +67,17 @@ struct Power : detail::Operation<Power, detail::Integers::follow_output> {
     }
     auto result = detail::wrapping(T(1));
     auto square = detail::wrapping(base);
-    for (auto bits = detail::wrapping(exponent); bits != 0; bits /= 2, square *= square) {
+    auto bits = detail::wrapping(exponent);
+    const auto take_bit = [&] {
       result *= bits % 2 == 1 ? square : 1;
+      square *= square;
+      bits /= 2;
+    };
+    if constexpr (sizeof(T) <= 2 && !detail::in_gpu_code) {  // A fixed count can be vectorised.
+      METRIKOS_UNROLL
+      for (unsigned bit = 0; bit < 8 * sizeof(T); ++bit) take_bit();
+    } else {
+      while (bits != 0) take_bit();
     }
     return T(result);
   }
@@ -77,15 +86,19 @@ struct Power : detail::Operation<Power, detail::Integers::follow_output> {
 struct Floor : detail::Operation<Floor, detail::Integers::ignore_output> {
   template <class T>
   static METRIKOS_INLINE T apply(T a) {
-    if constexpr (!detail::is_whole<T>) a = std::floor(a);
-    return a;
+    if constexpr (detail::is_whole<T>) {
+      return a;
+    } else {
+      const T nearest = std::rint(a);  // GCC vectorises std::floor only with -fno-trapping-math.
+      return detail::in_gpu_code ? std::floor(a) : nearest - detail::select<T>(nearest > a, 1, 0);
+    }
   }
 };
 
 struct Truncate : detail::Operation<Truncate, detail::Integers::ignore_output> {
   template <class T>
   static METRIKOS_INLINE T apply(T a) {
-    if constexpr (!detail::is_whole<T>) a = std::trunc(a);
+    if constexpr (!detail::is_whole<T>) a = detail::toward_zero(a);
     return a;
   }
 };

@@ -56,7 +56,7 @@ struct IsClose : detail::Operation<IsClose, detail::Integers::ignore_output> {
       return is_within(double(gap), double(a), double(b));
     } else {
       // Halves keep a gap finite that would overflow.
-      const double scale = sizeof(T) == 8 && std::isinf(a - b) ? 0.5 : 1;
+      const double scale = sizeof(T) == 8 ? detail::select(std::isinf(a - b), 0.5, 1.0) : 1;
       const double gap = std::fabs(scale * a - scale * b);
       return (a == b) | (is_within(gap, scale * a, scale * b) & std::isfinite(gap));
     }

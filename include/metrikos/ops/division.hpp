@@ -20,8 +20,7 @@ struct Divide : detail::Operation<Divide, detail::Integers::become_real> {
 struct SafeDivide : detail::Operation<SafeDivide, detail::Integers::become_real> {
   template <class T>
   static METRIKOS_INLINE T apply(T a, T b) {
-    const T quotient = a / (b == 0 ? 1 : b);
-    return b == 0 ? 0 : quotient;
+    return detail::select<T>(b == 0, 0, a / detail::select<T>(b == 0, 1, b));
   }
 };
 
@@ -37,8 +36,8 @@ template <class T>
 METRIKOS_INLINE T whole_quotient(T a, T b) {
   if constexpr (sizeof(T) <=
                 2) {  // Exact in float, which both vector units and GPUs divide faster.
-    const auto quotient = std::int32_t(quick_quotient(float(a), float(b == 0 ? 1 : b)));
-    return T(b == 0 ? 0 : quotient);
+    const auto quotient = std::int32_t(quick_quotient(float(a), float(b | T(b == 0))));
+    return T(select(b == 0, 0, quotient));
   } else {
     if (has_sign<T> && b == T(-1)) return Subtract::apply(T(0), a);
     return b == 0 ? T(0) : T(a / b);
@@ -52,8 +51,9 @@ KOKKOS_FUNCTION __attribute__((noinline)) Division<T> long_division(T a, T b) {
   return {b == 0 ? a / b : std::copysign(std::rint((a - rest) / b), a / b), rest};
 }
 
-/// The exact quotient, rounded toward zero, and what that leaves.
-template <class T>
+/// The exact quotient, rounded toward zero, and what that leaves. If `Hasty`, both are NaN where a
+/// long division is needed.
+template <bool Hasty, class T>
 METRIKOS_INLINE Division<T> truncated(T a, T b) {
   if constexpr (is_whole<T>) {
     const T quotient = whole_quotient(a, b);
@@ -61,22 +61,27 @@ METRIKOS_INLINE Division<T> truncated(T a, T b) {
   } else {
     // Rounding can only have made a small quotient 1 too large, and one fused step is exact.
     const T ratio = a / b;
-    const T times = std::trunc(std::fabs(ratio));
-    if (!(times < 2 / Float<T>::epsilon && std::isfinite(b))) return long_division(a, b);
+    T times = toward_zero(std::fabs(ratio));
+    const bool is_short = (times < 2 / Float<T>::epsilon) & (std::fabs(b) <= Float<T>::max);
+    if constexpr (Hasty) {
+      times = select(is_short, times, Float<T>::nan);
+    } else if (!is_short) {
+      return long_division(a, b);
+    }
     const T rest = std::fma(-times, std::fabs(b), std::fabs(a));
-    return {std::copysign(rest < 0 ? times - 1 : times, ratio),
-            std::copysign(rest < 0 ? rest + std::fabs(b) : rest, a)};
+    return {std::copysign(select(rest < 0, times - 1, times), ratio),
+            std::copysign(select(rest < 0, rest + std::fabs(b), rest), a)};
   }
 }
 
 /// The exact quotient, rounded down, and what that leaves.
-template <class T>
+template <bool Hasty, class T>
 METRIKOS_INLINE Division<T> floored(T a, T b) {
-  Division<T> result = truncated(a, b);
+  Division<T> result = truncated<Hasty>(a, b);
   if constexpr (has_sign<T>) {
     const bool was_rounded_up = (result.rest != 0) & ((result.rest < 0) != (b < 0));
-    result = {T(result.quotient - T(was_rounded_up)),
-              was_rounded_up ? T(result.rest + b) : result.rest};
+    result = {T(result.quotient - select<T>(was_rounded_up, 1, 0)),
+              select(was_rounded_up, Add::apply(result.rest, b), result.rest)};
   }
   if constexpr (!is_whole<T>) result.rest = std::copysign(result.rest, b);
   return result;
@@ -91,33 +96,50 @@ struct TruncateDivide : detail::Operation<TruncateDivide, detail::Integers::stay
     if constexpr (detail::is_whole<T>) {
       return detail::whole_quotient(a, b);
     } else {
-      return std::trunc(a / b);
+      return detail::toward_zero(a / b);
     }
   }
 };
 
 /// C's `%` or fmod: the remainder with the sign of `a`.
 struct TruncateMod : detail::Operation<TruncateMod, detail::Integers::stay_whole> {
-  template <class T>
+  template <class T, bool Hasty = false>
   static METRIKOS_INLINE T apply(T a, T b) {
-    return detail::truncated(a, b).rest;
+    return detail::truncated<Hasty>(a, b).rest;
   }
 };
 
 /// Python's `//`: the quotient, rounded down.
 struct FloorDivide : detail::Operation<FloorDivide, detail::Integers::stay_whole> {
-  template <class T>
+  template <class T, bool Hasty = false>
   static METRIKOS_INLINE T apply(T a, T b) {
-    return detail::floored(a, b).quotient;
+    return detail::floored<Hasty>(a, b).quotient;
   }
 };
 
 /// Python's `%`: the remainder with the sign of `b`.
 struct FloorMod : detail::Operation<FloorMod, detail::Integers::stay_whole> {
-  template <class T>
+  template <class T, bool Hasty = false>
   static METRIKOS_INLINE T apply(T a, T b) {
-    return detail::floored(a, b).rest;
+    return detail::floored<Hasty>(a, b).rest;
   }
 };
 
+namespace detail {
+
+template <class Op>
+inline constexpr bool has_hasty_form =
+    std::is_same_v<Op, TruncateMod> || std::is_same_v<Op, FloorDivide> ||
+    std::is_same_v<Op, FloorMod>;
+
+/// `Op` without its rare branch, so that it can be vectorised. It gives NaN where it needs that.
+template <class Op>
+struct Hasty : Operation<Hasty<Op>, Integers::stay_whole> {
+  template <class T>
+  static METRIKOS_INLINE T apply(T a, T b) {
+    return Op::template apply<T, true>(a, b);
+  }
+};
+
+}  // namespace detail
 }  // namespace metrikos

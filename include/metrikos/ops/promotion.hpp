@@ -87,8 +87,9 @@ METRIKOS_INLINE Out convert(const From& value) {
     constexpr Out highest = Out(unsigned_t<sizeof(Out)>(-1) >> (has_sign<Out> ? 1 : 0));
     constexpr Out lowest = Out(~highest);
     constexpr From beyond = From((highest >> 1) + 1) * 2;
-    const From inside = value > From(lowest) ? (value < beyond ? value : 0) : From(lowest);
-    return value >= beyond ? highest : is_nan(value) ? Out(0) : Out(inside);
+    const auto inside =
+        Out(select<From>(value < beyond, select(value > From(lowest), value, From(lowest)), 0));
+    return select(value >= beyond, highest, inside);
   } else {
     return static_cast<Out>(value);
   }

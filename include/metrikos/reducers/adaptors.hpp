@@ -77,6 +77,9 @@ struct Counting {
 };
 
 template <class Formula>
+inline constexpr bool needs_small_batches<Counting<Formula>> = needs_small_batches<Formula>;
+
+template <class Formula>
 using result_t = decltype(std::declval<const Formula&>().finish(
     std::declval<const typename Formula::State&>(), 0.0));
 

@@ -7,11 +7,13 @@
 //   finish(state, count)   where count is the number of values, or their total weight
 #pragma once
 
+#include <algorithm>
 #include <type_traits>
 #include <utility>
 
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/core/elements.hpp>
+#include <metrikos/reducers/lanes.hpp>
 
 namespace metrikos::detail {
 
@@ -57,6 +59,10 @@ struct Item<Element, Unweighted> {
   }
 };
 
+/// The size of the narrowest number that is loaded for an element.
+template <class Element>
+inline constexpr int operand_bytes = sizeof(Element);
+
 /// Some items may not count.
 template <class Item>
 inline constexpr bool is_masked = !std::is_same_v<typename Item::Weight, Unweighted>;
@@ -71,24 +77,6 @@ struct Plus {
     return a + b;
   }
 };
-
-/// Several sums that one pass makes.
-template <int Count>
-struct Sums {
-  static constexpr int count = Count;
-  double of[Count];
-
-  METRIKOS_INLINE Sums operator+(Sums other) const {
-    METRIKOS_UNROLL
-    for (int i = 0; i < Count; ++i) other.of[i] += of[i];
-    return other;
-  }
-};
-
-template <class T>
-inline constexpr bool is_sums = false;
-template <int Count>
-inline constexpr bool is_sums<Sums<Count>> = true;
 
 struct Lesser {
   template <class T>
@@ -108,14 +96,17 @@ struct Greater {
 enum class Fold {
   whole,    // All `Size` items, into `Lanes` accumulators that then join in a tree.
   guarded,  // Likewise, but only the first `size` count: for items in registers.
-  looped    // The first `size`, into one accumulator or four: for items in memory.
+  looped,   // The first `size`, into one accumulator or four: for items in memory.
+  streamed  // The first `size`, into `Lanes` accumulators that are a host's SIMD lanes.
 };
 
 /// The first `size` (at least one) of `items`, whose `indices` increase.
 template <class Items, class Indices, Fold Kind, int Size, int Lanes = 1>
 struct Batch {
   using Item = std::decay_t<decltype(std::declval<const Items&>()[0])>;
-  static_assert(Size <= 64 && Size / Lanes <= 16);
+  static constexpr Fold kind = Kind;
+  static constexpr int most_items = Size;
+  static_assert(Size / Lanes <= 16);
 
   const Items& items;
   const Indices& indices;
@@ -126,15 +117,15 @@ struct Batch {
   /// Calls `visit(item, j)`, in order, for the items that count.
   template <class Visit>
   METRIKOS_INLINE void for_each(const Visit& visit) const {
-    if constexpr (Kind == Fold::looped) {
+    if constexpr (Kind == Fold::looped || Kind == Fold::streamed) {
       METRIKOS_DEVICE_UNROLL(1)
       for (int j = 0; j < size; ++j) {
-        if (const Item item = items[j]; item.counts()) visit(item, j);
+        if (Item item = items[j]; item.counts()) visit(item, j);
       }
     } else {
       METRIKOS_DEVICE_UNROLL()
       for (int j = 0; j < Size; ++j) {
-        if (const Item item = items[j]; has(item, j)) visit(item, j);
+        if (Item item = items[j]; has(item, j)) visit(item, j);
       }
     }
   }
@@ -142,14 +133,16 @@ struct Batch {
   /// Combines `term(item, j)` over the items that count.
   template <class Result, class Term, class Combine>
   METRIKOS_INLINE Result fold(Result neutral, const Term& term, const Combine& combine) const {
-    [[maybe_unused]] const auto term_at = [&](int j) {
-      const Item item = items[j];
-      const Result own = term(item, j);
-      return has(item, j) ? own : neutral;
+    [[maybe_unused]] const auto term_at = [&](int j) METRIKOS_INLINE_LAMBDA {
+      Item item = items[j];
+      Result own = term(item, j);
+      return pick(has(item, j), own, neutral);
     };
-    if constexpr (is_sums<Result> && Kind == Fold::whole && !in_gpu_code) {
-      return sums_apart<Result>(term, std::make_index_sequence<Result::count>());
-    } else if constexpr (Kind == Fold::looped) {
+    if constexpr (Kind == Fold::streamed) {
+      if (size >= Lanes)
+        return fold_in_lanes<Lanes, operand_bytes<decltype(Item::element)>>(size, term_at, combine);
+    }
+    if constexpr (Kind == Fold::looped || Kind == Fold::streamed) {
       Result result = term_at(0);
       int j = 1;
       if (Lanes == 4 && size >= 8) {
@@ -168,11 +161,11 @@ struct Batch {
       return result;
     } else {
       Result lanes[Lanes];
-      METRIKOS_VECTORIZE
+      METRIKOS_UNROLL
       for (int lane = 0; lane < Lanes; ++lane) lanes[lane] = term_at(lane);
-      METRIKOS_DEVICE_UNROLL()
+      METRIKOS_UNROLL
       for (int j = Lanes; j < Size; j += Lanes) {
-        METRIKOS_VECTORIZE
+        METRIKOS_UNROLL
         for (int lane = 0; lane < Lanes; ++lane)
           lanes[lane] = combine(lanes[lane], term_at(j + lane));
       }
@@ -206,21 +199,17 @@ struct Batch {
   }
 
  private:
-  /// Host compilers vectorise one sum at a time, and drop the terms of the others.
-  template <class Result, class Term, std::size_t... I>
-  METRIKOS_INLINE Result sums_apart(const Term& term, std::index_sequence<I...> /*sums*/) const {
-    return {{one_sum<I>(term)...}};
-  }
-
-  template <std::size_t I, class Term>
-  METRIKOS_INLINE double one_sum(const Term& term) const {
-    return fold(
-        0.0, [&](const Item& item, int j) { return term(item, j).of[I]; }, Plus{});
-  }
-
   METRIKOS_INLINE bool has(const Item& item, int j) const {
-    return (Kind != Fold::guarded || j < size) && item.counts();
+    return (Kind != Fold::guarded || j < size) & item.counts();
   }
 };
+
+/// A host's batches have so many lanes, each with up to twelve items.
+template <class Item>
+inline constexpr int stream_lanes = std::max<int>(16, host_vector_bytes / sizeof(Item));
+
+/// For a formula that takes no more than 64 items at once.
+template <class Formula>
+inline constexpr bool needs_small_batches = false;
 
 }  // namespace metrikos::detail

@@ -55,28 +55,40 @@ struct LocatedExtreme {
 
   template <class Batch>
   METRIKOS_INLINE State of(const Batch& batch) const {
-    constexpr int nowhere = 255;
+    constexpr int place_bits = Batch::most_items < 256 ? 8 : 12;
+    constexpr int nowhere = (1 << place_bits) - 1;
     Value best;
     int place;
     if constexpr (std::is_integral_v<Value> && sizeof(Value) <= 2) {
-      // With its place in the low byte, a small integer needs one pass. Negating the key instead of
+      // With its place in the low bits, a small integer needs one pass. Negating the key instead of
       // the place would be shorter, but CUDA 13.0 then gives wrong results.
       constexpr int flip = IsMax ? nowhere : 0;
-      const auto key = [](const auto& item, int j) { return int(item.value()) * 256 + (j ^ flip); };
+      const auto key = [](const auto& item, int j) {
+        return int(item.value()) * (nowhere + 1) + (j ^ flip);
+      };
       const int winner =
           IsMax ? batch.fold(INT32_MIN, key, Greater{}) : batch.fold(INT32_MAX, key, Lesser{});
-      best = Value(winner >> 8);
-      place = (winner & 255) ^ flip;
-    } else {
+      best = Value(winner >> place_bits);
+      place = (winner & nowhere) ^ flip;
+    } else if constexpr (in_gpu_code) {
       best = Plain{}.of(batch);
       const auto place_if_best = [&](const auto& item, int j) {
-        if constexpr (in_gpu_code) {
-          return (item.value() == best) | is_nan(item.value()) ? j : nowhere;
-        } else {  // A host would mispredict a branch.
-          return j | ((int((item.value() == best) | is_nan(item.value())) - 1) & nowhere);
-        }
+        return (item.value() == best) | is_nan(item.value()) ? j : nowhere;
       };
       place = batch.fold(int{nowhere}, place_if_best, Lesser{});
+    } else {
+      // A host's quick maximum may lose a NaN, so the second pass ranks NaN before the best.
+      best = batch.fold(
+          Plain::worst, [](const auto& item, int /*j*/) { return item.value(); },
+          std::conditional_t<IsMax, Greater, Lesser>{});
+      const auto rank = [&](const auto& item, int j) {
+        const bool is_worse = IsMax ? item.value() < best : best < item.value();
+        return unsigned(j) | -unsigned(is_worse) |
+               (-unsigned(!is_nan(item.value())) & (nowhere + 1));
+      };
+      const unsigned winner = batch.fold(~0U, rank, Lesser{});
+      best = select(winner <= nowhere, Plain::of_nothing, best);
+      place = int(winner & nowhere);
     }
     return place == nowhere ? identity() : State{best, batch.index(place)};
   }

@@ -39,7 +39,7 @@ struct Moments {
     using Value = typename Batch::Item::Value;
     Moments result{};
     const double count = batch.count() * nan_if_negative_weight(batch);
-    if (count == 0) return result;
+    if (is_masked<typename Batch::Item> && count == 0) return result;
 
     result.exponent = unit_exponent(batch);
     const auto scaled = [scale = power_of_two(-result.exponent)](Value v) {
@@ -66,7 +66,7 @@ struct Moments {
         const double square = item.weigh(d * d);
         return Sums<3>{{square, square * d, square * (d * d)}};
       };
-      const Sums<3> sums = batch.fold(Sums<3>{}, powers, Plus{});
+      Sums<3> sums = batch.fold(Sums<3>{}, powers, Plus{});
       result.squares.high = sums.of[0];
       result.higher = {sums.of[1], sums.of[2]};
     }
@@ -76,7 +76,7 @@ struct Moments {
   METRIKOS_INLINE void merge(Moments other) {
     // The heavier side's mean moves least, and so picks up the least error.
     if (count.high < other.count.high) {
-      const Moments lighter = *this;
+      Moments lighter = *this;
       *this = other;
       other = lighter;
     }

@@ -141,15 +141,14 @@ struct ExponentialSum {
     };
     const Real largest = batch.fold(-Float<Real>::infinity, exponent,
                                     [](Real a, Real b) { return max_or_nan(a, b); });
-    if (!std::isfinite(largest)) return {largest, {0, 0}};
     const auto term = [&](const auto& item, int j) {
-      return double(std::exp(exponent(item, j) - largest));
+      return double(exp_of_negative(exponent(item, j) - largest));
     };
-    return {largest, {batch.fold(0.0, term, Plus{}), 0}};
+    return {largest, {select(std::isfinite(largest), batch.fold(0.0, term, Plus{}), 0.0), 0}};
   }
 
   METRIKOS_INLINE void merge(State& state, const State& other) const {
-    state.merge(other, [](double a, double b) { return std::exp(a - b); });
+    state.merge(other, [](double a, double b) { return exp_of_negative(a - b); });
   }
 
   METRIKOS_INLINE double finish(const State& state, double /*count*/) const {

@@ -26,6 +26,7 @@ struct BinnedSum {
 
   template <class Batch>
   METRIKOS_INLINE State of(const Batch& batch) const {
+    static_assert(Batch::most_items <= 64);
     const auto term = [](const auto& item) { return item.weigh(double(item.value())); };
     const std::uint32_t largest = batch.fold(
         0U, [&](const auto& item, int /*j*/) { return high_word(std::fabs(term(item))); },
@@ -44,7 +45,7 @@ struct BinnedSum {
     state.top =
         Greater{}((int(largest >> 20) - 1022 + 22 * bin_bits) / bin_bits - 22, int{lowest_top});
     const double scale = power_of_two(-bin_bits * state.top);
-    const Slices sums = batch.fold(
+    Slices sums = batch.fold(
         Slices{}, [&](const auto& item, int /*j*/) { return sliced(term(item) * scale); }, Plus{});
     for (int bin = 0; bin < bins; ++bin) state.sums[bin].high = sums.of[bin];
     return state;
@@ -100,5 +101,8 @@ struct BinnedSum {
     state.top = Greater{}(state.top, top);
   }
 };
+
+template <>
+inline constexpr bool needs_small_batches<BinnedSum> = true;
 
 }  // namespace metrikos::detail

@@ -31,7 +31,7 @@ struct ShiftedSpread {
       const double deviation = item.value() - origin;
       return Sums<2>{{deviation, deviation * deviation}};
     };
-    const Sums<2> sums = batch.fold(Sums<2>{}, powers, Plus{});
+    Sums<2> sums = batch.fold(Sums<2>{}, powers, Plus{});
     return {int(batch.count()), origin, sums.of[0], sums.of[1]};
   }
 

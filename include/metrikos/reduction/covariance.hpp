@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <type_traits>
 
@@ -52,7 +53,8 @@ void covariance(const On& on, const X& x, const Out& out, double ddof = 0) {
                " columns but out is ", output.extents[0], " by ", output.extents[1]);
   call.require(std::isfinite(ddof), "ddof is ", ddof, " but must be finite");
   call.output(output);
-  CentreKernel<Source> centre{In::source(samples), {}, {}, n, d, nullptr, nullptr};
+  CentreKernel<Source> centre{
+      In::source(samples), {}, {}, n, Divisor(std::max<Index>(d, 1)), nullptr, nullptr};
   for (int i = 0; i < Source::operands; ++i) {
     call.disjoint(output, inputs[i]);
     call.require(i < In::value_operands || d <= 1 || inputs[i].strides[1] == 0,
@@ -67,16 +69,12 @@ void covariance(const On& on, const X& x, const Out& out, double ddof = 0) {
   run_reduction(call, problem_of(centre.source, SecondMoments{}, ValueSink<Moments<2>>{moments},
                                  inputs, {means, means}, AxisSet().set(0), false));
 
-  const ChunkedMatrix shape = chunked<Space>(n, d);
   centre.moments = moments;
-  centre.centred = call.template temporary<double>(shape.rows() * d, "centred");
-  Kokkos::parallel_for(call.label("centre"), range_policy(call.space(), shape.rows() * d), centre);
-
   double* const products = call.template temporary<double>(d * d, "products");
-  column_products(call, centre.centred, shape, products);
-  Kokkos::parallel_for(call.label("divide"), range_policy(call.space(), d * d),
-                       CovarianceKernel<element_t<Out>>{{products, moments, d, ddof},
-                                                        matrix_of<element_t<Out>>(out)});
+  centred_products(call, centre, products);
+  run_range(call.label("divide"), call.space(), d * d,
+            CovarianceKernel<element_t<Out>>{{products, moments, d, ddof},
+                                             matrix_of<element_t<Out>>(out)});
 }
 
 }  // namespace metrikos

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include <metrikos/detail/compat/kokkos.hpp>
@@ -26,6 +27,17 @@ class Divisor {
     const auto low = std::int64_t(Product(std::uint64_t(dividend)) * reciprocal_ >> 64);
     const std::int64_t rest = dividend - low * value_;
     return rest < value_ ? Result{low, rest} : Result{low + 1, rest - value_};
+  }
+
+  /// Calls `visit(quotient, first rest, end rest)` for the runs of the dividends from `first` to
+  /// `end`.
+  template <class Visit>
+  void for_runs(std::int64_t first, std::int64_t end, const Visit& visit) const {
+    for (Result place = divide(first); first < end; place = {place.quotient + 1, 0}) {
+      const std::int64_t count = std::min(end - first, value_ - place.rest);
+      visit(place.quotient, place.rest, place.rest + count);
+      first += count;
+    }
   }
 
  private:

@@ -38,6 +38,29 @@ METRIKOS_INLINE auto bits_of(T value) {
   return bit_cast<typename Float<T>::Bits>(value);
 }
 
+/// `condition ? a : b`. GCC would move a's or b's arithmetic into a branch, and then not vectorise
+/// it.
+template <class T>
+METRIKOS_INLINE T select(bool condition, T a, T b) {
+  if constexpr (in_gpu_code) {
+    return condition ? a : b;
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return bit_cast<T>(select(condition, bits_of(a), bits_of(b)));
+  } else {
+    using Wide = decltype(+a);
+    const Wide mask = -Wide(condition);
+    return T((a & mask) | (b & ~mask));
+  }
+}
+
+/// std::trunc, which GCC only vectorises with -fno-trapping-math.
+template <class T>
+METRIKOS_INLINE T toward_zero(T value) {
+  if constexpr (in_gpu_code) return std::trunc(value);
+  const T nearest = std::rint(std::fabs(value));
+  return std::copysign(nearest - select<T>(nearest > std::fabs(value), 1, 0), value);
+}
+
 /// a * b + c, rounded the same way wherever it is inlined: fused exactly if the hardware can fuse.
 template <class T>
 METRIKOS_INLINE T multiply_add(T a, T b, T c) {
@@ -106,11 +129,11 @@ METRIKOS_INLINE T max_magnitude(T a, T b) {
 #ifdef __CUDA_ARCH__
   return max_or_nan(a, b);
 #else
-  if constexpr (sizeof(T) == 4) {  // As integers, magnitudes keep their order and NaN comes last.
-    return bit_cast<T>(bits_of(a) < bits_of(b) ? bits_of(b) : bits_of(a));
-  } else {
-    return max_or_nan(a, b);
-  }
+  // As integers, magnitudes keep their order and NaN comes last.
+  using Signed = std::make_signed_t<typename Float<T>::Bits>;
+  return bit_cast<T>(
+      sizeof(T) == 4 ? (bits_of(a) < bits_of(b) ? bits_of(b) : bits_of(a))
+                     : select(bit_cast<Signed>(a) < bit_cast<Signed>(b), bits_of(b), bits_of(a)));
 #endif
 }
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include <metrikos/detail/backend/floating.hpp>
+#include <metrikos/detail/backend/simd.hpp>
 
 namespace metrikos::detail {
 
@@ -29,8 +29,24 @@ struct Binary16 {
     const std::uint32_t rebiased =
         (magnitude << 13) + (magnitude >= 0x7c00 ? 224U << 23 : 112U << 23);
     const std::uint32_t subnormal = bits_of(float(std::int32_t(magnitude)) * 0x1p-24F);
-    return bit_cast<float>((magnitude < 0x400 ? subnormal : rebiased) | (bits & 0x8000U) << 16);
+    return bit_cast<float>(select(magnitude < 0x400, subnormal, rebiased) | (bits & 0x8000U) << 16);
 #endif
+  }
+
+  /// Compilers do not find a host's instruction for this.
+  static METRIKOS_INLINE void widen_all(const void* halves, int count, float* to) {
+    const auto* const bytes = static_cast<const char*>(halves);
+    int done = 0;
+#if defined(__F16C__) && !defined(__CUDA_ARCH__)
+    for (Simd<float, 32> wide; done + 8 <= count; done += 8) {
+      asm("vcvtph2ps %1, %0" : "=x"(wide) : "x"(load_simd<Simd<float, 16>>(bytes + 2 * done)));
+      store_simd(to + done, wide);
+    }
+#endif
+    for (std::uint16_t bits = 0; done < count; ++done) {
+      memcpy(&bits, bytes + 2 * done, sizeof(bits));
+      to[done] = widen(bits);
+    }
   }
 
   static METRIKOS_INLINE std::uint16_t narrow(float value) {
@@ -44,9 +60,10 @@ struct Binary16 {
     // The last place of 0.5 is worth 2^-24, so the addition does a subnormal's rounding.
     const std::uint32_t subnormal = bits_of(magnitude + 0.5F) - bits_of(0.5F);
     const std::uint32_t normal = (wide - (112U << 23) + 0xfff + (wide >> 13 & 1)) >> 13;
-    const std::uint32_t finite = magnitude < 0x1p-14F ? subnormal : normal;
+    const std::uint32_t finite = select(magnitude < 0x1p-14F, subnormal, normal);
     const std::uint32_t beyond = std::isnan(value) ? 0x7e00 : 0x7c00;
-    return std::uint16_t((magnitude < 0x1p16F ? finite : beyond) | (bits_of(value) >> 16 & 0x8000));
+    return std::uint16_t(select(magnitude < 0x1p16F, finite, beyond) |
+                         (bits_of(value) >> 16 & 0x8000));
 #endif
   }
 };

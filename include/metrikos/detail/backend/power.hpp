@@ -116,7 +116,7 @@ class FixedPower {
 
     const T nan_unless_finite = scaled * 0;
     const T result = multiply_add(exp2_near_zero(fraction), scale, nan_unless_finite);
-    return x == 0 ? x : result;
+    return select(x == 0, x, result);
   }
 
  private:
@@ -130,6 +130,23 @@ class FixedPower {
   T leading_;  // Short enough that its product with any exponent is exact.
   T trailing_;
 };
+
+/// e^x to about ε, for x ≤ 0. On the host it can be vectorised, and a result that would not be
+/// normal is 0.
+template <class T>
+METRIKOS_INLINE T exp_of_negative(T x) {
+  if constexpr (in_gpu_code) return std::exp(x);
+  constexpr T rounder = T(1.5) / Float<T>::epsilon + Float<T>::bias;
+  constexpr T leading = T(0x1.62e4p-1);  // Of ln 2: its product with any exponent is exact.
+  constexpr T trailing = T(0x1.7f7d1cf79abcap-20);
+  const T rounded = multiply_add(x, T(1 / ln_2), rounder);
+  const T rest =
+      multiply_add(rounder - rounded, trailing, multiply_add(rounder - rounded, leading, x));
+  constexpr int terms = sizeof(T) == 4 ? 8 : 14;
+  const T result = exp2_series<0, terms>(rest * T(1 / ln_2)) *
+                   bit_cast<T>(bits_of(rounded) << Float<T>::fraction_bits);
+  return select<T>(x < T((1 - Float<T>::bias) * ln_2), 0, result);
+}
 
 /// a / b to 40 bits or more, for b near 2.
 METRIKOS_INLINE double rough_quotient(double a, double b) {
@@ -155,7 +172,7 @@ METRIKOS_INLINE float float_power(float base, float exponent) {
   const double logarithm = multiply_add(s, log2_series<0, 6, 2>(s * s), binade);
 
   const double product = logarithm * exponent;
-  const double power = std::fabs(product) < 200 ? product : std::copysign(200.0, product);
+  const double power = select(std::fabs(product) < 200, product, std::copysign(200.0, product));
   const double rounded = power + (rounder + 1023);
   const double fraction = power - (rounded - (rounder + 1023));
   float result = float(exp2_series<0, 8, 3>(fraction) * bit_cast<double>(bits_of(rounded) << 52));
@@ -164,14 +181,16 @@ METRIKOS_INLINE float float_power(float base, float exponent) {
   if (in_gpu_code && base > 0 && base + std::fabs(exponent) < Float<float>::infinity) return result;
 
   const bool is_edge = (size == 0) | (size == Float<float>::infinity);
-  result = is_edge ? ((size == 0) == (exponent < 0) ? Float<float>::infinity : 0) : result;
-  result = size == 1 ? 1 : result;
-  const bool is_integer = std::trunc(exponent) == exponent;
-  const bool is_odd = is_integer & (2 * std::trunc(exponent / 2) != exponent);
-  result = is_odd ? std::copysign(result, base) : result;
+  result = select(is_edge, select<float>((size == 0) == (exponent < 0), Float<float>::infinity, 0),
+                  result);
+  const bool is_integer = std::rint(exponent) == exponent;
+  const bool is_odd = is_integer & (2 * std::rint(exponent / 2) != exponent);
+  result = select<float>(size == 1, 1, result);
+  result = select(is_odd, std::copysign(result, base), result);
   const bool is_undefined =
       std::isnan(base) | std::isnan(exponent) | ((base < 0) & !is_edge & !is_integer);
-  return ((base == 1) | (exponent == 0)) ? 1 : is_undefined ? Float<float>::nan : result;
+  return select<float>((base == 1) | (exponent == 0), 1,
+                       select(is_undefined, Float<float>::nan, result));
 }
 
 }  // namespace metrikos::detail

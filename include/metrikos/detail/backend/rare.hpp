@@ -5,9 +5,11 @@
 namespace metrikos::detail {
 
 /// Calls `visit(slot, value)` for those of the first `count` values that are not above `limit`,
-/// which few are. A GPU keeps all `Slots` in registers, and gets one copy of `visit`'s code.
+/// which few are. A visit may lower the limit. A GPU keeps all `Slots` in registers, and gets one
+/// copy of `visit`'s code.
 template <int Slots, class T, class Visit>
-METRIKOS_INLINE void for_each_not_above(const T* values, int count, T limit, const Visit& visit) {
+METRIKOS_INLINE void for_each_not_above(const T* values, int count, const T& limit,
+                                        const Visit& visit) {
 #ifdef __CUDA_ARCH__
   unsigned marks = 0;
   METRIKOS_UNROLL
@@ -21,8 +23,12 @@ METRIKOS_INLINE void for_each_not_above(const T* values, int count, T limit, con
     visit(marked, value);
   }
 #else
-  for (int slot = 0; slot < count; ++slot) {
-    if (!(values[slot] > limit)) visit(slot, values[slot]);
+  for (int first = 0; first < count; first += 32) {
+    const int some = count - first < 32 ? count - first : 32;
+    unsigned marks = 0;
+    for (int own = 0; own < some; ++own) marks |= unsigned(!(values[first + own] > limit)) << own;
+    for (; marks != 0; marks &= marks - 1)
+      visit(first + lowest_bit(marks), values[first + lowest_bit(marks)]);
   }
 #endif
 }

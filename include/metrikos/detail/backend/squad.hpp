@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 
+#include <metrikos/detail/backend/launch.hpp>
 #include <metrikos/detail/backend/packet.hpp>
 #include <metrikos/detail/backend/words.hpp>
 
@@ -143,9 +144,7 @@ struct SquadKernel {
   ItemCount items;
   int size_log2;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
-    if (item < items.get()) work(item, Squad(1, 0));
-  }
+  KOKKOS_FUNCTION void operator()(std::int64_t item) const { work(item, Squad(1, 0)); }
 
   template <class Team, class = decltype(std::declval<Team>().league_rank())>
   METRIKOS_INLINE void operator()(const Team& team) const {
@@ -163,14 +162,14 @@ struct SquadKernel {
 /// `Resident` teams of 128 threads should fit on a GPU multiprocessor.
 template <int Resident = 4, class Space, class Work>
 void for_each_by_squad(const std::string& label, const Space& space, ItemCount items,
-                       std::int64_t wanted, const Work& work) {
+                       std::int64_t wanted, const Work& work,
+                       [[maybe_unused]] std::int64_t grain = block_grain) {
   using Kernel = SquadKernel<Work>;
   Kernel kernel{work, items, 0};
   while ((1 << kernel.size_log2) < std::min<std::int64_t>(wanted, largest_squad<Space>))
     ++kernel.size_log2;
   if constexpr (largest_squad<Space> == 1) {
-    Kokkos::parallel_for(label, range_policy<Kokkos::Schedule<Kokkos::Dynamic>>(space, items.most),
-                         kernel);
+    run_range(label, space, items.get(), kernel, grain, Load::uneven);
   } else {
     // There may turn out to be no items, and then few teams cost little.
     const std::int64_t threads = std::min<std::int64_t>(

@@ -30,6 +30,13 @@
 #endif
 #endif
 
+// Unrolls a loop over a host's vectors n times.
+#ifdef __NVCC__
+#define METRIKOS_HOST_UNROLL(n)
+#else
+#define METRIKOS_HOST_UNROLL(n) METRIKOS_PRAGMA(GCC unroll n)
+#endif
+
 // Lets a template for both sides call whatever it is given, although that may be for the host
 // alone.
 #ifdef __NVCC__
@@ -58,3 +65,9 @@
 
 // Kokkos' KOKKOS_FORCEINLINE_FUNCTION forces nothing on most hosts, and a call stops vectorisation.
 #define METRIKOS_INLINE KOKKOS_FUNCTION __attribute__((always_inline)) inline
+
+// The same for a function on a host's vector types, which no GPU code may name.
+#define METRIKOS_HOST_INLINE __attribute__((always_inline)) inline
+
+// For a function that holds a host's hot loop: it is inlined nowhere, and everything in it is.
+#define METRIKOS_HOST_KERNEL __attribute__((noinline, flatten))

@@ -99,9 +99,9 @@ METRIKOS_INLINE constexpr std::size_t scratch_bytes(int count = 1) {
   return count * sizeof(T) + alignof(T);
 }
 
-template <class T, int Level = 0, class Team>
+template <class T, class Team>
 METRIKOS_INLINE T* team_storage(const Team& team, int count = 1) {
-  auto* bytes = static_cast<char*>(team.team_scratch(Level).get_shmem(scratch_bytes<T>(count)));
+  auto* bytes = static_cast<char*>(team.team_scratch(0).get_shmem(scratch_bytes<T>(count)));
   // Adding to the pointer, rather than rounding an integer, keeps its address space visible.
   return reinterpret_cast<T*>(bytes + -reinterpret_cast<std::uintptr_t>(bytes) % alignof(T));
 }
@@ -131,17 +131,6 @@ using Bounds = BoundsOn<Threads, Wanted, Scratch, __CUDA_ARCH_LIST__>;
 #else
 using Bounds = BoundsOn<Threads, Wanted, Scratch, 0>;
 #endif
-
-/// Launches teams of up to `Size` threads, each with a `Scratch`. `Resident` of them should fit on
-/// a GPU multiprocessor.
-template <int Size, int Resident, class Scratch, int Level = 0, class Space, class Kernel>
-void run_teams(const std::string& label, const Space& space, std::int64_t teams,
-               const Kernel& kernel, int size = Size) {
-  Kokkos::TeamPolicy<Space, Bounds<Size, Resident, scratch_bytes<Scratch>()>> policy(
-      space, int(teams), size);
-  policy.set_scratch_size(Level, Kokkos::PerTeam(scratch_bytes<Scratch>()));
-  Kokkos::parallel_for(label, light_weight(policy), kernel);
-}
 
 /// Makes `merger.merge(into, from)` a Kokkos reducer, for team_reduce.
 template <class State, class Merger>

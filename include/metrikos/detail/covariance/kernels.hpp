@@ -1,8 +1,10 @@
 // The steps of a covariance, before and after the products of the centred columns.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
+#include <metrikos/detail/backend/divisor.hpp>
 #include <metrikos/detail/reduce/sources.hpp>
 #include <metrikos/reducers/moments.hpp>
 
@@ -15,21 +17,51 @@ struct CentreKernel {
   SourceOffsets<Source> row_step;
   SourceOffsets<Source> column_step;
   Index rows;  // Those past this are padding.
-  Index columns;
+  Divisor columns;
   const Moments<2>* moments;
   double* centred;
 
   KOKKOS_FUNCTION void operator()(Index element) const {
-    const Index i = element / columns;
-    const Index j = element - i * columns;
-    centred[element] = i < rows ? deviation(i, j) : 0;
+    const auto [i, j] = columns.divide(element);
+    centred[element] = i < rows ? deviation(i, j, moments[j]) : 0;
   }
 
- private:
-  METRIKOS_INLINE double deviation(Index i, Index j) const {
-    const auto item = source.load(row_step.times(i).plus(j, column_step).of);
-    if (!item.counts()) return 0;
-    return moments[j].deviation_of(item.value()) * std::sqrt(item.weigh(1.0));
+  METRIKOS_INLINE double deviation(Index i, Index j, const Moments<2>& of_column) const {
+    auto item = source.load(row_step.times(i).plus(j, column_step).of);
+    return select(item.counts(), of_column.deviation_of(item.value()) * std::sqrt(item.weigh(1.0)),
+                  0.0);
+  }
+};
+
+/// On the host, a few columns are centred in the cache and need no copy. An iteration writes the
+/// upper triangle of the products of one chunk of rows.
+template <class Source>
+struct NarrowProductsKernel {
+  static constexpr int widest = 32;
+  static constexpr int batch = 192;
+
+  CentreKernel<Source> centre;
+  Index chunk_rows;
+  double* products;
+
+  METRIKOS_HOST_KERNEL void operator()(Index chunk) const {
+    const auto d = int(centre.columns.value());
+    Compensated sums[widest][widest];
+    for (int j = 0; j < d; ++j) std::fill_n(sums[j], d, Compensated{});
+    const Index end = std::min((chunk + 1) * chunk_rows, centre.rows);
+    for (Index first = chunk * chunk_rows; first < end; first += batch) {
+      const auto count = int(std::min<Index>(end - first, batch));
+      double columns[widest][batch + 8];
+      for (int j = 0; j < d; ++j) {
+        Moments<2> of_column = centre.moments[j];
+        for (int i = 0; i < count; ++i) columns[j][i] = centre.deviation(first + i, j, of_column);
+        for (int k = 0; k <= j; ++k) {
+          const auto product = [&](int i) { return columns[k][i] * columns[j][i]; };
+          sums[k][j].add(streamed_sum<double>(count, product));
+        }
+      }
+    }
+    for (int e = 0; e < d * d; ++e) products[chunk * d * d + e] = sums[e / d][e % d].value();
   }
 };
 

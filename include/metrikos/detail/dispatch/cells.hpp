@@ -26,9 +26,8 @@ void integrate_cells_up_to(Call<Space>& call, const CellBatch& batch, int budget
                                                              : Count <= 24 ? 16
                                                                            : 12>;
     if (is_host_space<Space> || batch.moments.column_stride != 1) {
-      Kokkos::parallel_for(call.label("whole"),
-                           range_policy<Kokkos::LaunchBounds<128, 4>>(space, count),
-                           Whole{own, panelled});
+      run_range<Kokkos::LaunchBounds<128, 4>>(call.label("whole"), space, count,
+                                              Whole{own, panelled}, light_grain / 64, Load::uneven);
     } else if constexpr (!is_host_space<Space>) {
       Kokkos::TeamPolicy<Space, Registers> policy(
           space, int(ceil_div<Index>(count, Whole::team_size)), Whole::team_size);

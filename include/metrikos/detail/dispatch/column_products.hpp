@@ -43,32 +43,56 @@ bool multiply_by_gemm(const Kokkos::Cuda& space, const double* z, Index rows, In
 #endif
 
 template <class Space>
+void add_chunks(Call<Space>& call, const double* parts, const ChunkedMatrix& shape,
+                double* products) {
+  const Index d = shape.columns;
+  Problem<Elements<double>, RealSum<double>, ValueSink<double>> problem{
+      {parts}, {false}, {products}, {}, {shape.chunks, {{d * d}}}, {}, d * d, 1};
+  problem.kept.insert({d * d, {{1, 0, 1}}});
+  run_reduction(call, problem);
+}
+
+template <class Space>
 void column_products(Call<Space>& call, const double* z, const ChunkedMatrix& shape,
                      double* products) {
   const Index d = shape.columns;
-  if (d <= tuning::widest_reduced_covariance) {
-    Problem<ElementProducts, RealSum<double>, ValueSink<double>> problem{
-        {z}, {false}, {products}, {}, {shape.rows(), {{d, d}}}, {}, d * d, 1};
-    problem.kept.insert({d, {{1, 0, 0, 1}}});
-    problem.kept.insert({d, {{0, 1, 0, d}}});
-    return run_reduction(call, problem);
+  if constexpr (!is_host_space<Space>) {
+    if (d <= tuning::widest_reduced_covariance) {
+      Problem<ElementProducts, RealSum<double>, ValueSink<double>> problem{
+          {z}, {false}, {products}, {}, {shape.rows(), {{d, d}}}, {}, d * d, 1};
+      problem.kept.insert({d, {{1, 0, 0, 1}}});
+      problem.kept.insert({d, {{0, 1, 0, d}}});
+      return run_reduction(call, problem);
+    }
+    if (d >= tuning::narrowest_gemm_covariance &&
+        multiply_by_gemm(call.space(), z, shape.rows(), d, products))
+      return;
   }
-  if (d >= tuning::narrowest_gemm_covariance &&
-      multiply_by_gemm(call.space(), z, shape.rows(), d, products))
-    return;
-
   double* const parts = shape.chunks == 1
                             ? products
                             : call.template temporary<double>(shape.chunks * d * d, "products");
   const Matrix<const double> columns{z, d, shape.chunk_rows, 1, d};
   run_pairs(call, columns, columns, DotProduct{}, Store<double>{{parts, d, d, d, 1}},
             Batches{shape.chunks, shape.chunk_rows * d, shape.chunk_rows * d, d * d});
-  if (shape.chunks == 1) return;
+  if (shape.chunks > 1) add_chunks(call, parts, shape, products);
+}
 
-  Problem<Elements<double>, RealSum<double>, ValueSink<double>> problem{
-      {parts}, {false}, {products}, {}, {shape.chunks, {{d * d}}}, {}, d * d, 1};
-  problem.kept.insert({d * d, {{1, 0, 1}}});
-  run_reduction(call, problem);
+/// Writes at least the upper triangle of the products of the centred columns.
+template <class Space, class Source>
+void centred_products(Call<Space>& call, CentreKernel<Source> centre, double* products) {
+  const Index d = centre.columns.value();
+  const ChunkedMatrix shape = chunked<Space>(centre.rows, d);
+  if constexpr (is_host_space<Space>) {
+    if (d <= NarrowProductsKernel<Source>::widest) {
+      double* const parts = call.template temporary<double>(shape.chunks * d * d, "products");
+      run_range(call.label("narrow_products"), call.space(), shape.chunks,
+                NarrowProductsKernel<Source>{centre, shape.chunk_rows, parts}, block_grain);
+      return add_chunks(call, parts, shape, products);
+    }
+  }
+  centre.centred = call.template temporary<double>(shape.rows() * d, "centred");
+  run_range(call.label("centre"), call.space(), shape.rows() * d, centre);
+  column_products(call, centre.centred, shape, products);
 }
 
 }  // namespace metrikos::detail

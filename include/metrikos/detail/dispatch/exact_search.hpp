@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include <metrikos/detail/dispatch/tuning.hpp>
+#include <metrikos/detail/dispatch/host_pairs.hpp>
 #include <metrikos/detail/search/choose.hpp>
 
 namespace metrikos::detail {
@@ -14,16 +14,20 @@ namespace metrikos::detail {
 /// n by m, so that each of its passes rounds a user's metric alike.
 template <class Space, class T, class Formula>
 void collect(const Call<Space>& call, const tuning::Search& tuning, [[maybe_unused]] Index n,
-             [[maybe_unused]] Index m, const Measurer<T, Formula>& pairs,
-             const Collector& collector) {
-  const auto by_tiles = [&](auto tile, const char* step, Index teams) {
+             [[maybe_unused]] Index m, Measurer<T, Formula> pairs, const Collector& collector) {
+  const auto by_tiles = [&](auto tile, const char* step, Index teams, int height = 0) {
     collect_by_tiles<decltype(tile)>(call.label(step), call.space(), pairs.x, pairs.y,
-                                     pairs.formula, collector, teams);
+                                     pairs.formula, collector, teams, height);
   };
   constexpr std::size_t state_bytes = sizeof(
       typename decltype(sweep_of<tuning::SmallHostTile>(pairs.x, pairs.y, pairs.formula))::State);
   if constexpr (is_host_space<Space>) {
-    by_tiles(tuning::HostTileFor<T, state_bytes>{}, "host_tiles", call.space().concurrency());
+    using Tile = tuning::HostTileFor<T, state_bytes>;
+    pairs.x.rows = collector.queries.count.get();
+    if (pairs.x.rows == 0) return;
+    const int height =
+        host_tile_height<Tile>(call.space(), pairs.x.rows, pairs.y.rows, pairs.y.columns, 1, 1);
+    by_tiles(Tile{}, "host_tiles", INT32_MAX, collector.keep == Keep::best ? height : 0);
   } else {
     // Teams that find no leftovers should cost little.
     const Index teams =
@@ -38,8 +42,8 @@ void collect(const Call<Space>& call, const tuning::Search& tuning, [[maybe_unus
     }
     if (std::min(n, m) <= tuning.most_untiled_points || is_small) {
       const Index threads = std::min(pairs.x.rows * pairs.y.rows, 128 * teams);
-      Kokkos::parallel_for(call.label("untiled"), range_policy(call.space(), threads),
-                           CollectUntiledKernel<T, Formula>{pairs, collector, threads});
+      run_range(call.label("untiled"), call.space(), threads,
+                CollectUntiledKernel<T, Formula>{pairs, collector, threads});
     } else if constexpr (is_periodic<Formula>) {
       by_tiles(tuning::SmallPeriodicGpuTile{}, "periodic_tiles", teams);
     } else if constexpr (is_light) {
@@ -137,10 +141,17 @@ class ExactNearest {
       for_each_by_squad(call_.label(step), call_.space(), queries.count, plan_.squad, work);
     };
 
-    if (plan_.way != Way::scan) {
+    const auto open = [&](Index count) {
       for_each_by_squad(call_.label("open"), call_.space(), queries.count, 1,
-                        OpenLists{lists, plan_.sizes.empty() ? 0 : plan_.sizes[0]});
+                        OpenLists{lists, count}, light_grain);
+    };
+
+    if (keeps_heaps(queries)) {
+      lists = {best, k_, k_, lists.counts, lists.bounds, queries.rows};
+      open(0);
+      return collect_from(y_.rows, Keep::best);
     }
+    if (plan_.way != Way::scan) open(plan_.sizes.empty() ? 0 : plan_.sizes[0]);
     if (plan_.way == Way::sort) {
       lists.entries = best;
       return collect_from(y_.rows, Keep::all);
@@ -157,6 +168,19 @@ class ExactNearest {
   }
 
  private:
+  /// A host thread needs no samples if it has queries of its own.
+  bool keeps_heaps([[maybe_unused]] const Subset& queries) const {
+    if constexpr (is_host_space<Space>) {
+      const Index n = queries.count.get();
+      const bool is_tiny =
+          double(n) * double(y_.rows) * double(y_.columns + 8) <= tuning::least_shared_pair_work;
+      return k_ <= tuning_.longest_heap && plan_.kept == k_ && plan_.way != SamplePlan::Way::scan &&
+             (is_tiny || n >= tuning_.heaps_per_thread * call_.space().concurrency());
+    } else {
+      return false;
+    }
+  }
+
   const Call<Space>& call_;
   tuning::Search tuning_;
   Index n_;

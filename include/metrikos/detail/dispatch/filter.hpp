@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include <metrikos/detail/dispatch/exact_search.hpp>
+#include <metrikos/detail/filter/kernel.hpp>
 #include <metrikos/detail/filter/refine.hpp>
 
 namespace metrikos::detail {
@@ -14,8 +15,10 @@ namespace metrikos::detail {
 struct NoFilter {};
 
 template <class Space, class Formula>
-using DefaultFilter = std::conditional_t<has_tensor_cores<Space> && can_filter<Formula>,
-                                         tuning::GpuFilterTile, NoFilter>;
+using DefaultFilter = std::conditional_t<
+    can_filter<Formula> && (is_host_space<Space> || has_tensor_cores<Space>),
+    std::conditional_t<is_host_space<Space>, tuning::HostFilterTile, tuning::GpuFilterTile>,
+    NoFilter>;
 
 /// The points' side of the filter. It lasts as long as the call that made it.
 template <class Tile, class T>
@@ -36,39 +39,48 @@ class FilterPoints {
                int(ceil_div<Index>(Decoded<T>(points).columns, Tile::steps * Atom::depth))),
         centre_(call.template temporary<Real>(steps_ * Atom::depth, "centre")),
         units_(call.template temporary<FilterUnits>(1, "units")),
-        halves_(room(call, points.rows, Role::nearest_case)) {
+        rounded_(room(call, points.rows, Role::nearest_case)) {
     const Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<256, 1>> team(
         call.space(), 1, is_host_space<Space> ? 1 : 256);
     Kokkos::parallel_for(call.label("frame"), light_weight(team),
                          FrameKernel<T>{Decoded<T>(points), steps_ * Atom::depth, centre_, units_});
-    round(call, points, points.rows, Role::nearest_case, halves_);
+    round(call, points, points.rows, Role::nearest_case, rounded_);
   }
 
-  const HalfPoints<Atom>& halves() const { return halves_; }
+  const RoundedPoints& rounded() const { return rounded_; }
   const FilterUnits* units() const { return units_; }
 
+  /// Kernels read ahead, into a spare tile of offsets and some spare steps of fragments.
   template <class Space>
-  HalfPoints<Atom> room(Call<Space>& call, Index count, Role role) const {
-    return HalfPoints<Atom>::temporary(call, count, steps_,
-                                       role == Role::query ? Tile::row_groups : Tile::column_groups,
-                                       Tile::steps * Tile::stages);
+  RoundedPoints room(Call<Space>& call, Index count, Role role) const {
+    const int groups = role == Role::query ? Tile::row_groups : Tile::column_groups;
+    const Index tile = Index{groups} * Atom::points;
+    const Index padded = ceil_div(count, tile) * tile;
+    const Index steps = padded / tile * steps_ + Tile::steps * Tile::stages;
+    return {call.template temporary<Fragment<float>>(steps * groups * Atom::lanes, "fragments"),
+            call.template temporary<float>(padded + tile, "offsets"),
+            call.template temporary<float>(padded, "slacks"),
+            call.template temporary<float>(is_host_space<Space> ? padded : 0, "worths"),
+            steps_,
+            groups};
   }
 
   /// Fills `to` with a sample of `count` of the rows.
   template <class Space>
   void round(const Call<Space>& call, const Matrix<const T>& rows, Index count, Role role,
-             const HalfPoints<Atom>& to) const {
-    const Index groups = ceil_div<Index>(count, to.tile_groups * Atom::points) * to.tile_groups;
-    for_each_by_squad(call.label("round"), call.space(), {groups}, Atom::lanes,
-                      RoundToHalves<Atom, T>{Decoded<T>(rows), Sample(count, rows.rows), centre_,
-                                             units_, to, role});
+             const RoundedPoints& to) const {
+    const Index tile = Index{to.tile_groups} * Atom::points;
+    for_each_by_squad(call.label("round"), call.space(),
+                      {ceil_div(count, tile) * tile / Tile::rounded_together}, Atom::lanes,
+                      typename Tile::template Round<T>{
+                          {Decoded<T>(rows), Sample(count, rows.rows), centre_, units_, to, role}});
   }
 
  private:
   int steps_;
   Real* centre_;
   FilterUnits* units_;
-  HalfPoints<Atom> halves_;
+  RoundedPoints rounded_;
 };
 
 template <class T>
@@ -78,14 +90,14 @@ class FilterPoints<NoFilter, T> {};
 template <class Tile, class Space, class T>
 class Filter {
   using Atom = typename Tile::Atom;
-  using Kernel = FilterKernel<Tile>;
+  using Kernel = typename Tile::Kernel;
 
  public:
   /// Whether n queries repay the filter, and the rounding of the points unless that is done.
   static bool repays(const tuning::Search& tuning, Index n, const Matrix<const T>& y,
                      bool is_rounded) {
     return FilterPoints<Tile, T>::suit(tuning, y) &&
-           n >= tuning.least_filtered_queries / (is_rounded ? 2 : 1) &&
+           n >= (is_rounded ? tuning.least_prepared_queries : tuning.least_filtered_queries) &&
            double(n) * double(y.rows) * double(y.columns + 4) >= tuning.least_filtered_work;
   }
 
@@ -114,7 +126,7 @@ class Filter {
     return ceil_div<Index>(points, run * Tile::points) * Tile::threads_per_query;
   }
 
-  void find_minima(const HalfPoints<Atom>& sample, Index points, Index run, float* minima) const {
+  void find_minima(const RoundedPoints& sample, Index points, Index run, float* minima) const {
     launch("sample_products", sample, points, run, minima, Lists{});
   }
 
@@ -126,19 +138,19 @@ class Filter {
   void pass(const Lists& lists, double expected) const {
     const double in_tile =
         expected / double(m_) * Tile::queries * Tile::points * Atom::lanes / Tile::team_size;
-    launch("products", points_.halves(), m_, run_for(n_, m_, Index(0.6 * Tile::queued / in_tile)),
+    launch("products", points_.rounded(), m_, run_for(n_, m_, Index(0.6 * Tile::queued / in_tile)),
            nullptr, lists);
   }
 
  private:
-  void launch(const char* step, const HalfPoints<Atom>& y, Index points, Index run, float* minima,
+  void launch(const char* step, const RoundedPoints& y, Index points, Index run, float* minima,
               const Lists& lists) const {
     const Index down = ceil_div<Index>(n_, Tile::queries);
     const Index across = ceil_div<Index>(points, Tile::points);
     run_teams<Tile::team_size, Tile::resident, typename Kernel::Scratch>(
         call_.label(step), call_.space(), down * ceil_div(across, run),
-        Kernel{x_, y, n_, int(down), int(across), int(run), minima, minima_for(points, run), lists,
-               bounds_, points_.units()});
+        Kernel{{x_, y, n_, int(down), int(across), int(run), minima, minima_for(points, run), lists,
+                bounds_, points_.units()}});
   }
 
   const Call<Space>& call_;
@@ -146,7 +158,7 @@ class Filter {
   FilterPoints<Tile, T> points_;
   Index m_;
   Index n_ = 0;
-  HalfPoints<Atom> x_;
+  RoundedPoints x_;
   float* bounds_;
 };
 

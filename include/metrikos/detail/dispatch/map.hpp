@@ -88,9 +88,8 @@ void launch_map(const Call<Space>& call, const Problem& problem, const MapOrder&
   const Index band = std::max<Index>(itinerary.width, 1) << itinerary.tile_rows_log2;
   const Index wanted = tuning.lead_stints * length;
   const Index lead = band <= 2 * wanted ? ceil_div(wanted, band) * band : 0;
-  Kokkos::parallel_for(call.label(itinerary.width > 0 ? "tiles" : "stints"),
-                       range_policy(call.space(), iterations),
-                       Kernel<Problem>(problem, itinerary, lead));
+  run_range(call.label(itinerary.width > 0 ? "tiles" : "stints"), call.space(), iterations,
+            Kernel<Problem>(problem, itinerary, lead), 2 * light_grain / length);
 }
 
 template <class Space, class Problem>

@@ -13,8 +13,7 @@ void find_nearest(Call<Space>& call, const tuning::Search& tuning, const Matrix<
                   const NearestSink& sink) {
   const Matrix<const T>& y = points.rows;
   if constexpr (can_prune<T, Formula>) {
-    if (repays_a_tree<Space>(tuning, x.rows, points) &&
-        tuning.tree_points_per_neighbor * k <= y.rows &&
+    if (repays_a_tree(tuning, x.rows, points) && tuning.tree_points_per_neighbor * k <= y.rows &&
         k * Index(sizeof(typename Heap<T>::Entry)) < tuning.largest_heap_bytes)
       return find_nearest_by_tree(call, tuning, x, points, formula, k, sink);
   }

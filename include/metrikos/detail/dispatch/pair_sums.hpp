@@ -13,26 +13,32 @@ namespace metrikos::detail {
 /// Calls `run(walk)`. There is at least one query.
 template <class Space, class T, class Formula, class Run>
 void with_walk(Call<Space>& call, const tuning::Search& tuning, Matrix<const T> x,
-               const Matrix<const T>& y, const Formula& formula, const PairFilter& filter,
+               Matrix<const T> y, const Formula& formula, const PairFilter& filter,
                const Run& run) {
   if constexpr (can_prune<T, Formula>) {
     const SearchPoints<T, NoFilter> points{y};
-    if (filter.has_radius && repays_a_tree<Space>(tuning, x.rows, points, tuning.untiled_pair_cost))
+    if (filter.has_radius && repays_a_tree(tuning, x.rows, points, tuning.untiled_pair_cost))
       return run(TreeWalk<T, Formula, largest_squad<Space>>{
           tree_search(call, tuning, x, points, formula), filter});
   }
 
-  // A GPU's neighbouring threads read one coordinate of neighbouring queries.
-  if (!is_host_space<Space> && x.columns > 4 && x.is_row_major()) {
-    T* const columns = call.template temporary<T>(x.rows * x.columns, "queries");
-    Kokkos::parallel_for(
-        call.label("pack"), range_policy(call.space(), x.rows * x.columns),
-        PackKernel<AsNumbers<T>, T>{{x}, columns, Divisor(x.rows), Divisor(x.columns), false});
-    x = {columns, x.rows, x.columns, 1, x.rows};
-  }
+  const auto make_column_major = [&](Matrix<const T>& points) {
+    T* const columns = call.template temporary<T>(points.rows * points.columns, "columns");
+    if (points.rows * points.columns > 0) {
+      run_range(call.label("pack"), call.space(), points.rows * points.columns,
+                PackKernel<AsNumbers<T>, T>{
+                    {points}, columns, Divisor(points.rows), Divisor(points.columns), false});
+    }
+    points = {columns, points.rows, points.columns, 1, points.rows};
+  };
+  // A GPU's neighbouring threads read one coordinate of neighbouring queries, and a host's lanes
+  // one of neighbouring points.
+  if (!is_host_space<Space> && x.columns > 4 && x.is_row_major()) make_column_major(x);
+  if (is_host_space<Space> && can_measure_together<Formula> && y.row_stride != 1)
+    make_column_major(y);
+
   // The parts follow from the shape alone, so the bits do too.
-  const Index wanted =
-      (is_host_space<Space> ? tuning.host_pair_shares : tuning.pair_shares) / x.rows;
+  const Index wanted = tuning.pair_shares / x.rows;
   const Index parts =
       std::clamp<Index>(std::min(wanted, y.rows / tuning.least_share), 1, tuning.most_parts);
   run(EveryPairWalk<T, Formula>{{x, y, formula}, filter, parts, Divisor(x.rows)});
@@ -47,9 +53,10 @@ void reduce_walk(Call<Space>& call, const Walk& walk, Index d, const Function& f
   for_each_by_squad(call.label(Walk::name), call.space(), {walk.items()}, Walk::threads,
                     Work{walk, d, function, reduction, out, partial});
   if (walk.parts == 1) return;
-  Kokkos::parallel_for(
-      call.label("merge"), range_policy(call.space(), out.rows),
-      MergePartsKernel<Reduction, Work::Parts::count, Out>{partial, walk.parts, reduction, out});
+  for_each_by_squad(
+      call.label("merge"), call.space(), {out.rows}, walk.parts / 4,
+      MergeParts<Reduction, Work::Parts::count, Out>{partial, walk.parts, reduction, out},
+      light_grain / walk.parts);
 }
 
 /// Adds to `counts`.

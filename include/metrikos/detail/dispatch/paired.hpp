@@ -41,7 +41,7 @@ void run_paired(Call<Space>& call, const Matrix<const X>& x, const Matrix<const 
                 const Formula& formula, const Vector<Out>& out) {
   const RowPairs<T, Formula, X, Y, Out> pairs{x, y, out, formula};
   [[maybe_unused]] const auto untiled = [&] {
-    Kokkos::parallel_for(call.label("untiled"), range_policy(call.space(), x.rows), pairs);
+    run_range(call.label("untiled"), call.space(), x.rows, pairs, light_grain / 2);
   };
   if constexpr (is_periodic<Formula> || std::is_same_v<Formula, Haversine>) {
     untiled();

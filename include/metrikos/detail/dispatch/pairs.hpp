@@ -2,10 +2,12 @@
 #pragma once
 
 #include <metrikos/core/call.hpp>
+#include <metrikos/detail/dispatch/host_pairs.hpp>
 #include <metrikos/detail/dispatch/products.hpp>
 #include <metrikos/detail/dispatch/tuning.hpp>
 #include <metrikos/detail/pairs/launch.hpp>
 #include <metrikos/detail/pairs/long_rows.hpp>
+#include <metrikos/detail/pairs/untiled.hpp>
 
 namespace metrikos::detail {
 
@@ -28,14 +30,24 @@ inline bool repays_packing(Index n, Index m, Index d) {
 template <class Space, class T, class Formula, class Consumer, class Batching = OneBatch>
 void run_pairs(Call<Space>& call, const Matrix<const T>& x, const Matrix<const T>& y,
                const Formula& formula, const Consumer& consumer, const Batching& batches = {}) {
-  const auto run = [&](auto tile, const char* step) {
+  [[maybe_unused]] const auto run = [&](auto tile, const char* step) {
     for_all_pairs<decltype(tile)>(call.label(step), call.space(), x, y, formula, consumer, batches);
   };
   constexpr std::size_t state_bytes =
       sizeof(typename decltype(sweep_of<tuning::SmallHostTile>(x, y, formula))::State);
 
+  if constexpr (!is_host_space<Space> && !is_periodic<Formula> &&
+                std::is_same_v<Batching, OneBatch>) {
+    const bool reads_runs =
+        x.columns < tuning::least_thin_depth || !y.is_row_major() || has_long_step<Formula>;
+    if (x.rows <= tuning::most_untiled_rows(x.columns, has_long_step<Formula>) &&
+        y.rows >= tuning::least_untiled_columns && reads_runs) {
+      return run_range(call.label("few_rows"), call.space(), y.rows,
+                       FewRowsKernel<T, Formula, Consumer>{x, y, formula, consumer});
+    }
+  }
   if constexpr (is_host_space<Space>) {
-    run(tuning::HostTileFor<T, state_bytes>{}, "host_tiles");
+    run_host_pairs<tuning::HostTileFor<T, state_bytes>>(call, x, y, formula, consumer, batches);
   } else if constexpr (is_periodic<Formula>) {
     if constexpr (state_bytes <= 8 && !has_long_step<Formula>) {
       using Large = tuning::PeriodicGpuTile<T>;

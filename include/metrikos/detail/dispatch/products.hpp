@@ -36,8 +36,8 @@ class ProductPath {
            const Consumer& consumer) const {
     const Space& space = call_.space();
     int* const has_low_parts = counters_ + 2;
-    Kokkos::parallel_for(call_.label("centre"), range_policy(space, x.columns),
-                         CentreOfSampleKernel<T>{x, y, centre_, counters_});
+    run_range(call_.label("centre"), space, x.columns,
+              CentreOfSampleKernel<T>{x, y, centre_, counters_});
 
     using Pack = OperandsKernel<Atom, Tile::groups>;
     const Index warps = std::clamp<Index>(x_.steps / 4, 1, tuning_.pack_warps);

@@ -28,30 +28,42 @@ void run_split(Call<Space>& call, AxesTask<Walk, Problem> task, const tuning::Re
   run_task<Walk>(call.label("merge"), call.space(), merge, crew, merge.blocks());
 }
 
+template <class Problem>
+HostWay host_way_for(const Problem& problem) {
+  const auto& outputs = problem.kept.dimensions[0];
+  const bool is_across = outputs.extent > 1 && problem.is_across();
+  const bool is_short =
+      problem.run_count == 1 && 0 < problem.length() && problem.length() < batch_size;
+  const bool fills_lanes =
+      outputs.extent >= 8 &&
+      Line<typename Problem::Source>{problem.source, {}, outputs.strides}.is_adjacent();
+  const bool is_narrow = is_plain<typename Problem::Source> &&
+                         outputs.extent <= HostSweepKernel<Problem>::most_transposed;
+  if (is_across && fills_lanes && !is_narrow && problem.run.extent > 3) return HostWay::columns;
+  if (is_short) return HostWay::short_rows;
+  return is_across ? HostWay::transposed : HostWay::rows;
+}
+
 template <class Space, class Problem>
 void reduce_on_host(Call<Space>& call, const Problem& problem, tuning::Reduce tuning) {
   using Sweep = HostSweepKernel<Problem>;
-  constexpr Index round = 64;
-  const Index length = problem.length();
+  const HostWay way = host_way_for(problem);
+  const bool is_tiny = problem.outputs * (problem.length() + 4) <= tuning::most_unshared_items;
   const Index row_outputs = problem.kept.dimensions[0].extent;
-  if (length > 0 && row_outputs > 1 && (problem.is_across() || problem.run.extent < batch_size)) {
-    const Crew crew{int(even_share(row_outputs, Sweep::block_outputs)), 1, false};
-    tuning.least_split_items = std::max<Index>(tuning.least_split_items / crew.outputs, 1024);
-    run_split(call, task_for<VectorWalk>(problem, crew, row_outputs, {}, round, tuning), tuning,
-              [&](const auto& task) {
-                Kokkos::parallel_for(call.label("host_sweeps"),
-                                     range_policy(call.space(), task.blocks()), Sweep{task});
-              });
-  } else {
-    const Index outputs =
-        std::clamp<Index>(tuning.least_split_items / (length + 1), 1, problem.outputs);
-    const Crew crew{int(outputs), 1, true};
-    run_split(call, task_for<VectorWalk>(problem, crew, problem.outputs, {}, round, tuning), tuning,
-              [&](const auto& task) {
-                run_task<VectorWalk>(call.label("host_rows"), call.space(), task, crew,
-                                     task.blocks());
-              });
-  }
+  const Index wanted = way == HostWay::columns ? Sweep::most_outputs
+                       : way == HostWay::transposed
+                           ? Sweep::most_transposed
+                           : tuning.least_split_items / (problem.length() + 1);
+  const Crew crew{int(even_share(row_outputs, std::clamp<Index>(wanted, 1, Sweep::most_outputs))),
+                  1, false};
+  if (way == HostWay::columns || way == HostWay::transposed)
+    tuning.least_split_items = std::max<Index>(tuning.least_split_items / crew.outputs, 512);
+  run_split(call, task_for<VectorWalk>(problem, crew, row_outputs, {}, Sweep::long_batch, tuning),
+            tuning, [&](const auto& task) {
+              run_range(call.label(way == HostWay::columns ? "host_columns" : "host_rows"),
+                        call.space(), task.blocks(), Sweep{task, way},
+                        is_tiny ? task.blocks() : block_grain);
+            });
 }
 
 /// This and reduce_long_runs return false, having done nothing, if a tile would not fit in scratch.

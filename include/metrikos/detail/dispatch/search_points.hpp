@@ -52,14 +52,14 @@ bool suit_a_tree(const tuning::Search& tuning, const Matrix<const T>& points) {
 }
 
 /// `pair_cost` is that of a pair without a tree, against one in register tiles.
-template <class Space, class T, class FilterTile>
+template <class T, class FilterTile>
 bool repays_a_tree(const tuning::Search& tuning, Index n, const SearchPoints<T, FilterTile>& points,
                    double pair_cost = 1) {
   const double pairs = pair_cost * double(n) * double(points.rows.rows) * (points.tree ? 4 : 1);
   const bool repays_building =
       points.tree || pair_cost * double(n) >= double(tuning.least_tree_queries);
   return suit_a_tree(tuning, points.rows) && n <= INT32_MAX - leaf_size && repays_building &&
-         pairs >= (is_host_space<Space> ? tuning.least_host_tree_pairs : tuning.least_tree_pairs);
+         pairs >= tuning.least_tree_pairs;
 }
 
 template <class Space, class T, class FilterTile, class Formula>

@@ -50,10 +50,8 @@ void reduce_segments(Call<Space>& call, const Problem& problem,
     list.claimed = call.template temporary<Index>(1, "pieces");
     list.is_cut = call.template temporary<bool>(segments.count, "pieces");
     task.parts = call.template temporary<State>(list.capacity * columns, "parts");
-    Kokkos::parallel_for(call.label("clear"), range_policy(call.space(), 1),
-                         ZeroKernel{list.claimed});
-    Kokkos::parallel_for(call.label("cut"), range_policy(call.space(), segments.count),
-                         CutKernel{segments, list});
+    run_range(call.label("clear"), call.space(), 1, ZeroKernel{list.claimed});
+    run_range(call.label("cut"), call.space(), segments.count, CutKernel{segments, list});
   }
   // Host threads take turns, which evens out stretches of long and of short segments.
   const Index threads = call.space().concurrency();

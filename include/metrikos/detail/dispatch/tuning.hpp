@@ -3,6 +3,7 @@
 #pragma once
 
 #include <metrikos/detail/backend/packet.hpp>
+#include <metrikos/detail/filter/integers.hpp>
 #include <metrikos/detail/filter/products.hpp>
 #include <metrikos/detail/pairs/tile.hpp>
 #include <metrikos/detail/products/multiply.hpp>
@@ -72,7 +73,7 @@ inline constexpr Index most_split_pairs = 1 << 18;
 inline constexpr Index shortest_split_row = 512;
 
 /// Threads on their own beat tiles in a batch of problems with at most so many pairs...
-inline constexpr Index most_untiled_pairs = 100;
+constexpr Index most_untiled_pairs(Index d, bool on_host) { return d <= 8 && !on_host ? 400 : 100; }
 
 /// ...or, if the batch's axis is the contiguous one, with at most so many coordinates.
 inline constexpr Index deepest_untiled_pair = 24;
@@ -89,7 +90,21 @@ inline constexpr Index longest_unsplit_pair = 4096;
 
 /// Eight vectors of states keep two multiply-add units busy, and fit AVX2's sixteen registers.
 template <class T, int Lanes = host_vector_bytes / int(sizeof(T))>
-using HostTile = Tile<Side<1, 128, 4, 4>, Side<1, 512 / int(sizeof(T)), 2 * Lanes, Lanes>, 64>;
+using HostTile = Tile<Side<1, 120, 4, 4>, Side<1, 512 / int(sizeof(T)), 2 * Lanes, Lanes>, 64>;
+
+/// A host's tiles start at multiples of so many rows, which suits the blocks of products too.
+inline constexpr Index host_row_step = 12;
+
+/// Fewer terms than this take less time than waking a thread for them.
+inline constexpr double least_shared_pair_work = 1e5;
+
+/// A host multiplies problems with at least so many points on each side, coordinates, and pairs...
+inline constexpr Index least_host_product_points = 64;
+inline constexpr Index least_host_product_depth = 24;
+inline constexpr Index least_host_product_pairs = 1 << 15;
+
+/// ...unless more than this share of the pairs of long rows would be measured again.
+inline constexpr double most_doubtful_share = 0.1;
 
 /// A user's large states would make HostTile overflow a thread's stack.
 using SmallHostTile = Tile<Side<1, 16, 2, 2>, Side<1, 16, 4, 4>, 64>;
@@ -106,8 +121,20 @@ inline constexpr Index most_thin_rows = 12;
 inline constexpr Index least_thin_columns = 4096;
 inline constexpr Index least_thin_depth = 16;
 
+/// Against so many rows, a few that are short, strided or costly need no tile.
+inline constexpr Index least_untiled_columns = 1 << 15;
+
+constexpr Index most_untiled_rows(Index d, bool has_long_step) {
+  return has_long_step ? 16 : d < least_thin_depth ? 8 : 4;
+}
+
+/// An output whose contiguous side is this short is filled along its other one.
+inline constexpr Index most_narrow_columns = 6;
+
 /// Two teams of 128 × 128 hide each other's waits: one of 256 × 128 takes 40% longer.
 using GpuFilterTile = FilterTile<WarpAtom<float>, 2, 2, 4, 4, 2, 2, 2, 192>;
+
+using HostFilterTile = IntegerFilterTile<96, 192>;
 
 /// The searches' numbers are values, so that tests can shrink them. See neighbors.csv and
 /// particles.csv.
@@ -134,6 +161,10 @@ struct Search {
   double most_scanned_work = 4096;
   Index busy_threads = 1 << 15;  // With so many queries, small squads fill the GPU.
 
+  // With so many queries for each thread, a host keeps up to so many neighbours in a heap.
+  Index heaps_per_thread = 64;
+  Index longest_heap = 128;
+
   // Which kernel measures the pairs on a GPU, and with how many teams if there may be no queries.
   Index most_untiled_points = 8;
   double most_untiled_work = 2e7;
@@ -143,6 +174,7 @@ struct Search {
 
   // What repays the filter. Its teams' runs are short enough to make so many of them.
   Index least_filtered_queries = 16;
+  Index least_prepared_queries = 8;  // If an index has rounded the points.
   Index least_filtered_points = 96;
   Index least_filtered_depth = 4;
   double least_filtered_work = 3e8;
@@ -152,7 +184,6 @@ struct Search {
   Index least_tree_points = 256;
   Index least_tree_queries = 256;
   double least_tree_pairs = 1e8;
-  double least_host_tree_pairs = 1e6;
   Index tree_points_per_neighbor = 32;
 
   Index tree_warps = 4096;  // Fewer queries are spread over so many, since they lie far apart.
@@ -164,10 +195,31 @@ struct Search {
   // Sums over pairs measure each one alone. With few queries, each is shared between threads.
   double untiled_pair_cost = 8;
   Index pair_shares = 1 << 18;
-  Index host_pair_shares = 256;
   Index least_share = 64;
-  Index most_parts = 2048;
+  Index most_parts = 16384;
 };
+
+/// The numbers above are a GPU's. Searches are exact, so only `pair_shares` can change a bit.
+template <class Space>
+Search search_on([[maybe_unused]] const Space& space) {
+  Search numbers;
+  if constexpr (is_host_space<Space>) {
+    numbers.candidate_cost = 1500;
+    numbers.filtered_candidate_cost = 6000;
+    numbers.least_sample = 32;
+    numbers.unsampled_pairs = 0;
+    numbers.most_scanned_points = 8;
+    numbers.most_scanned_work = 0;
+    numbers.least_filtered_queries = 48;
+    numbers.least_prepared_queries = 1;
+    numbers.least_filtered_points = 512;
+    numbers.least_filtered_work = 1e7;
+    numbers.least_filter_teams = 8 * Index{space.concurrency()};
+    numbers.least_tree_pairs = 1e6;
+    numbers.pair_shares = 256;
+  }
+  return numbers;
+}
 
 /// A histogram's team counts so many bins in scratch.
 inline constexpr Index most_shared_bins = 4096;
@@ -199,11 +251,14 @@ inline constexpr int row_copy_lanes = 8;
 /// Nothing here may depend on the number of threads, or the bits would.
 inline constexpr Reduce host_reduce{1, 1 << 20, 256, 1 << 14};
 
+/// A host reduces so many items in less time than it takes to wake threads.
+inline constexpr Index most_unshared_items = 1 << 14;
+
 /// The outputs of segments that a host thread takes at a time.
 inline constexpr int host_segment_block = 64;
 
-/// A covariance's products come from the reduce engine up to the first width, from the vendor's
-/// GEMM from the second, and otherwise from the pairs engine.
+/// On a GPU, a covariance's products come from the reduce engine up to the first width, from the
+/// vendor's GEMM from the second, and otherwise from the pairs engine.
 inline constexpr Index widest_reduced_covariance = 8;
 inline constexpr Index narrowest_gemm_covariance = 24;
 

@@ -64,8 +64,8 @@ class WithinSearch {
     if constexpr (has_filter) {
       if (filter_) {
         filter_->take_queries(queries_);
-        Kokkos::parallel_for(
-            call_.label("bound"), range_policy(call_.space(), count),
+        run_range(
+            call_.label("bound"), call_.space(), count,
             BoundByRadiusKernel<Formula>{filter_->bounds(lists_, leftovers_), radii_.from(first)});
         filter_->pass(lists_, double(tuning_.filtered_capacity) / 8);
         by_squads("refine", {count}, 32, RefineWithin<T, Formula>{own, lists_, self_ + first});

@@ -2,33 +2,18 @@
 // bound on their squared distance, less half of the query's bound B if it has one.
 #pragma once
 
+#include <metrikos/detail/filter/pass.hpp>
 #include <metrikos/detail/filter/products.hpp>
 #include <metrikos/detail/pairs/tile.hpp>
-#include <metrikos/detail/search/lists.hpp>
 
 namespace metrikos::detail {
 
-/// What a filtered list holds in place of a distance. The upper bound decides the order.
-struct Interval {
-  float lower;
-  float upper;
-
-  METRIKOS_INLINE Key key() const { return key_of(upper) << 32 | bits_of(lower); }
-
-  static METRIKOS_INLINE Interval of(Key key) {
-    return {bit_cast<float>(std::uint32_t(key)), distance_of<float>(key >> 32)};
-  }
-};
-
 template <class Tile>
-struct FilterKernel {
+struct FilterKernel : FilterPass {
   using Atom = typename Tile::Atom;
   using Stream = ProductStream<Tile>;
   using Place = typename Tile::Place;
   static constexpr int own_queries = 2 * Tile::rows;
-
-  /// The offset of a query that wants nothing more.
-  static constexpr float closed = 0x1p126F;
 
   /// A thread's pairs with one query in one tile, of which some passed.
   struct alignas(8) Hit {
@@ -44,22 +29,6 @@ struct FilterKernel {
     // So that no product waits for a list.
     Hit queues[Tile::team_size / Atom::lanes][Tile::queued];
   };
-
-  HalfPoints<Atom> x;
-  HalfPoints<Atom> y;
-  Index queries;
-  int tiles_down;
-  int tiles_across;
-  int run;  // A team's tiles.
-
-  /// If this is not null, each thread writes there the least sum that it has for each query.
-  float* minima;
-  Index minima_stride;
-
-  /// Otherwise the pairs with negative sums go to the lists.
-  Lists lists;
-  const float* bounds;
-  const FilterUnits* units;
 
   template <class Team>
   METRIKOS_INLINE void operator()(const Team& team) const {
@@ -98,8 +67,8 @@ struct FilterKernel {
       next_offsets += Tile::points;
     };
     read_point_offsets();
-    Stream stream(scratch.stages, x.tile(tile_row), y.tile(Index{run_number} * run), x.steps,
-                  place);
+    Stream stream(scratch.stages, x.tile<Atom>(tile_row), y.tile<Atom>(Index{run_number} * run),
+                  x.steps, place);
     const bool any_open = team_any<Tile::team_size>(team, read_query_offsets());
     if (!any_open) return finish_own_copies();
     stream.start(team);
@@ -195,14 +164,9 @@ struct FilterKernel {
       const Index first = corner.column + hit.where / (own_queries * Atom::lanes) * Tile::points;
 
       // Several sums are only known to lie between the least and 0.
-      const bool is_alone = popcount(hit.passed) == 1;
-      const float lost = units->gamma * bounds[i];
-      const float lower = 2 * hit.sum + bounds[i] - lost;
-      const float upper = (is_alone ? 2 * hit.sum : 0) + bounds[i] + lost + 2 * x.slacks[i];
-      for (unsigned passed = hit.passed; passed != 0; passed &= passed - 1) {
-        const Index j = first + source.point(Tile::pairs_per_query - 1 - lowest_bit(passed));
-        lists.append(i, {Interval{lower, upper + 2 * y.slacks[j]}.key(), j});
-      }
+      const Interval of_query = interval(i, hit.sum, popcount(hit.passed) == 1 ? hit.sum : 0);
+      for (unsigned passed = hit.passed; passed != 0; passed &= passed - 1)
+        offer(i, first + source.point(Tile::pairs_per_query - 1 - lowest_bit(passed)), of_query);
     }
     warp.barrier();
   }

@@ -58,6 +58,21 @@ struct Decoded {
     }
   }
 
+  /// Calls `visit(own, coordinate first + own)` for `count` of them. Both are multiples of four in
+  /// rows of bytes.
+  template <class Visit>
+  METRIKOS_HOST_INLINE void for_each(Index i, Index first, int count, const Visit& visit) const {
+    const Vector<const Word> row = words.row(i);
+    if constexpr (has_bytes) {
+      for (int word = 0; word < count / 4; ++word) {
+        for (int own = 0; own < 4; ++own)
+          visit(4 * word + own, Real(int(row[first / 4 + word] >> (8 * own) & 0xff)));
+      }
+    } else {
+      for (int own = 0; own < count; ++own) visit(own, row[first + own]);
+    }
+  }
+
   Matrix<const Word> words;
   Index rows;
   Index columns;
@@ -115,29 +130,19 @@ struct FrameKernel {
   }
 };
 
-template <class Atom>
-struct HalfPoints {
+/// Points with 16-bit coordinates: halves for tensor cores, or integers for a host.
+struct RoundedPoints {
   /// The offset of a point that nothing is near: padding, or one that is not finite.
   static constexpr float never = 0x1p120F;
 
   Fragment<float>* fragments = nullptr;  // By tile, step, group of Atom::points, and lane.
   float* offsets = nullptr;              // (|x̂|² ± w) / 2
   float* slacks = nullptr;               // w
+  float* worths = nullptr;               // Of 1 in each point's integers.
   int steps = 0;
   int tile_groups = 0;
 
-  /// Kernels read ahead, into a spare tile of offsets and some spare steps of fragments.
-  template <class Space>
-  static HalfPoints temporary(Call<Space>& call, Index points, int steps, int tile_groups,
-                              int spare_steps) {
-    const Index tile = Index{tile_groups} * Atom::points;
-    const Index padded = ceil_div(points, tile) * tile;
-    return {call.template temporary<Fragment<float>>(
-                (padded / tile * steps + spare_steps) * tile_groups * Atom::lanes, "fragments"),
-            call.template temporary<float>(padded + tile, "offsets"),
-            call.template temporary<float>(padded, "slacks"), steps, tile_groups};
-  }
-
+  template <class Atom>
   METRIKOS_INLINE Fragment<float>* tile(Index number) const {
     return fragments + number * steps * tile_groups * Atom::lanes;
   }
@@ -146,89 +151,25 @@ struct HalfPoints {
 /// Queries are negated, so that a product is the cross term of a squared distance.
 enum class Role { query, farthest_case, nearest_case };
 
-/// A squad of Atom::lanes takes a group of points.
-template <class Atom, class Word>
-struct RoundToHalves {
+/// What is rounded, and where it goes.
+template <class Word>
+struct Rounding {
   using Real = typename Decoded<Word>::Real;
-  static constexpr int depth_lanes = Atom::depth / 4;
 
   Decoded<Word> points;
   Sample sample;
   const Real* centre;
   const FilterUnits* units;
-  HalfPoints<Atom> to;
+  RoundedPoints to;
   Role role;
 
-  KOKKOS_FUNCTION void operator()(Index group, const Squad& squad) const {
-    const unsigned lane = squad.lane();
-    const auto scale = Real(role == Role::query ? -units->scale : units->scale);
-    Index numbers[2];
-    Index rows[2];
-    METRIKOS_UNROLL
-    for (int point = 0; point < 2; ++point) {
-      numbers[point] = group * Atom::points + Atom::point_of(lane, point);
-      rows[point] = sample[numbers[point] < sample.size() ? numbers[point] : 0];
-    }
-
-    Fragment<float>* const fragments =
-        to.tile(group / to.tile_groups) + group % to.tile_groups * Atom::lanes + lane;
-    Sums sums[2]{};
-    constexpr int at_once = 32 / int(sizeof(Real)) / 2;
-    for (int first = 0; first < to.steps; first += at_once) {
-      const auto k_of = [&](int step) {
-        return (first + step) * Atom::depth + lane % depth_lanes * 4;
-      };
-      Packet<Real, 4> values[at_once][2];  // Read before any store, so that the loads overlap.
-      METRIKOS_UNROLL
-      for (int step = 0; step < at_once; ++step) {
-        values[step][0] = points.four(rows[0], k_of(step));
-        values[step][1] = points.four(rows[1], k_of(step));
-      }
-      METRIKOS_UNROLL
-      for (int step = 0; step < at_once; ++step) {
-        if (first + step >= to.steps) break;
-        const auto middle = Bundle<Real, 4>::at(centre + k_of(step));
-        Fragment<float> fragment{};
-        METRIKOS_UNROLL
-        for (int own = 0; own < 8; ++own) {
-          const int point = own / 4;
-          const int k = own % 4;
-          const std::uint32_t bits = sums[point].add(values[step][point].lane[k], middle[k], scale)
-                                     << (16 * (k % 2));
-          fragment.lane[place_in_share(false, point, k / 2)] |= bits;
-        }
-        if (role != Role::query)
-          fragment = {{fragment.lane[0], fragment.lane[2], fragment.lane[1], fragment.lane[3]}};
-        fragments[(first + step) * to.tile_groups * Atom::lanes] = fragment;
-      }
-    }
-
-    METRIKOS_UNROLL
-    for (int point = 0; point < 2; ++point) {
-      const auto square = float(Atom::sum_over(depth_lanes, sums[point].square));
-      const double residual = Atom::sum_over(depth_lanes, sums[point].residual);
-      if (lane % depth_lanes == 0) describe(numbers[point], square, residual);
-    }
+  METRIKOS_INLINE Real scale() const {
+    return Real(role == Role::query ? -units->scale : units->scale);
   }
 
- private:
-  struct Sums {
-    float square;   // |x̂|²
-    Real residual;  // r², or NaN if the point is not finite.
-
-    /// Returns the coordinate's bits.
-    METRIKOS_INLINE std::uint32_t add(Real value, Real middle, Real scale) {
-      const Real scaled = (value - middle) * scale;
-      const std::uint16_t bits = Binary16::narrow(float(clamp<Real>(scaled, -65504, 65504)));
-      const float rounded = Binary16::widen(bits);
-      square += rounded * rounded;
-      residual += (scaled - rounded) * (scaled - rounded) + value * 0;
-      return bits;
-    }
-  };
-
+  /// Takes |x̂|², and r², which is NaN if the point is not finite.
   METRIKOS_INLINE void describe(Index number, float square, double residual) const {
-    constexpr float never = HalfPoints<Atom>::never;
+    constexpr float never = RoundedPoints::never;
     const double wanted = units->gamma * square + 4096 * residual + 0x1p-60;
     const float slack = wanted < FilterUnits::huge ? float(wanted) : never;
     const float offset = (role == Role::nearest_case ? square - slack : square + slack) / 2;

@@ -3,9 +3,12 @@
 #pragma once
 
 #include <metrikos/detail/backend/team.hpp>
-#include <metrikos/detail/filter/points.hpp>
+#include <metrikos/detail/filter/halves.hpp>
 
 namespace metrikos::detail {
+
+template <class Tile>
+struct FilterKernel;
 
 /// `Down` by `Across` warps each hold `Rows` by `Columns` groups of points. Scratch holds `Stages`
 /// stages of `Steps` steps, and for each warp up to `Queued` hits on their way to the lists.
@@ -13,6 +16,11 @@ template <class AtomType, int Down, int Across, int Rows, int Columns, int Steps
           int Resident, int Queued>
 struct FilterTile {
   using Atom = AtomType;
+  using Kernel = FilterKernel<FilterTile>;
+  template <class Word>
+  using Round = RoundToHalves<Atom, Word>;
+
+  static constexpr int rounded_together = Atom::points;
   static constexpr int warps_across = Across;
   static constexpr int rows = Rows;
   static constexpr int columns = Columns;

@@ -1,7 +1,7 @@
 // Before the filter's second pass, each query gets a bound. After it, what passed is measured.
 #pragma once
 
-#include <metrikos/detail/filter/kernel.hpp>
+#include <metrikos/detail/filter/pass.hpp>
 #include <metrikos/detail/search/collect.hpp>
 #include <metrikos/detail/search/radius.hpp>
 
@@ -35,9 +35,13 @@ struct BoundByMinima {
   Index k;
 
   KOKKOS_FUNCTION void operator()(Index i, const Squad& squad) const {
+#ifdef __CUDA_ARCH__
     const auto at = [&](Index place) { return key_of(minima[i * count + place]) << 32 | place; };
-    const Key kth = kth_of(squad, count, k, at, Key{0}, ~Key{0});
-    if (squad.lane() == 0) bounds.set(i, 2 * distance_of<float>(kth >> 32));
+    const auto kth = distance_of<float>(kth_of(squad, count, k, at, Key{0}, ~Key{0}) >> 32);
+#else
+    const float kth = about_kth_of(minima + i * count, int(count), k);
+#endif
+    if (squad.lane() == 0) bounds.set(i, 2 * kth);
   }
 };
 
@@ -57,7 +61,18 @@ struct BoundByRadiusKernel {
 template <class T, class Formula>
 METRIKOS_INLINE void measure_list(const Measurer<T, Formula>& measured, const Squad& squad, Index i,
                                   Candidate* list, Index count) {
-  for (Index place = squad.lane(); place < count; place += squad.size())
+  constexpr int together = 6;  // So that a host's additions need not wait for each other.
+  Index place = squad.lane();
+  for (; !in_gpu_code && place + together <= count; place += together) {
+    typename Measurer<T, Formula>::Distance distances[together];
+    const auto point = [&](int own) { return measured.y.row(list[place + own].index); };
+    const bool are_found = measure_together<T>(measured.formula, measured.x.row(i), point,
+                                               measured.x.columns, distances);
+    for (int own = 0; own < together; ++own)
+      list[place + own].key =
+          key_of(are_found ? distances[own] : measured(i, list[place + own].index));
+  }
+  for (; place < count; place += squad.size())
     list[place] = measured.candidate(i, list[place].index);
   squad.barrier();
 }

@@ -62,7 +62,7 @@ struct HistogramKernel {
         (Index{team.league_rank()} * team.team_size() + team.team_rank()) / Walk::threads;
     for (Index first = squad * run; first < items; first += squads * run) {
       for (Index item = first; item < Lesser{}(first + run, items); ++item)
-        walk(item, team.team_rank(), add);
+        walk(item, team.team_rank(), add, [](const auto&... /*never, with a radius*/) {});
     }
 
     team.team_barrier();

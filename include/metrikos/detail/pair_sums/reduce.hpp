@@ -114,51 +114,74 @@ struct ReducePairs {
     Totals totals;
     totals.pairs = 0;
     for (auto& state : totals.states) state = reduction.identity();
-    const Share share =
-        walk(item, squad.lane(), [&](Index i, Index j, auto r, const auto& u, const auto& v) {
-          const auto result = function(
-              r, i, j, [&] { return gap_of<typename Walk::Coordinate>(walk.formula(), u, v, d); });
-          METRIKOS_UNROLL
-          for (int own = 0; own < Parts::count; ++own)
-            add(totals.states[own], Parts::of(result, own), j);
-          ++totals.pairs;
-        });
+    const auto result_of = [&](Index i, Index j, auto r, const auto& u, const auto& v) {
+      return function(r, i, j,
+                      [&] { return gap_of<typename Walk::Coordinate>(walk.formula(), u, v, d); });
+    };
+    const auto add_one = [&](Index i, Index j, auto r, const auto& u, const auto& v) {
+      add<1>(totals, j, [&](int /*own*/) { return result_of(i, j, r, u, v); });
+    };
+    const auto add_all = [&](Index i, Index first, const auto& distances, const auto& pairs) {
+      add<measured_together>(totals, first, [&](int own) {
+        return result_of(i, first + own, distances[own], pairs.x.row(i), pairs.y.row(first + own));
+      });
+    };
+    const Share share = walk(item, squad.lane(), add_one, add_all);
     if (share.row < 0) return;
     if (walk.parts == 1) return totals.store(reduction, out.row(share.row));
     partial[share.part * out.rows + share.row] = totals;
   }
 
  private:
-  struct OneIndex {
-    Index j;
-    METRIKOS_INLINE Index index(int /*place*/) const { return j; }
+  struct Consecutive {
+    Index first;
+    METRIKOS_INLINE Index index(int place) const { return first + place; }
   };
 
-  METRIKOS_INLINE void add(typename Reduction::State& state, typename Parts::Value value,
-                           Index j) const {
-    Item items[1];
-    items[0].element = value;
-    if constexpr (is_masked<Item>) items[0].weight = !is_nan(items[0].value());
-    const OneIndex index{j};
-    reduction.merge(state, reduction.of(Batch<Item[1], OneIndex, Fold::whole, 1>{items, index}));
+  /// Adds `result(own)` for so many points from number `first` on, as one batch.
+  template <int Count, class Result>
+  METRIKOS_INLINE void add(Totals& totals, Index first, const Result& result) const {
+    Item items[Parts::count][Count];
+    METRIKOS_DEVICE_UNROLL()
+    for (int own = 0; own < Count; ++own) {
+      auto values = result(own);
+      METRIKOS_UNROLL
+      for (int part = 0; part < Parts::count; ++part) {
+        items[part][own].element = Parts::of(values, part);
+        if constexpr (is_masked<Item>) items[part][own].weight = !is_nan(items[part][own].value());
+      }
+    }
+    Consecutive indices{first};
+    METRIKOS_DEVICE_UNROLL()
+    for (int part = 0; part < Parts::count; ++part) {
+      Batch<Item[Count], Consecutive, Fold::whole, Count, Count == 1 ? 1 : 2> batch{items[part],
+                                                                                    indices};
+      reduction.merge(totals.states[part], reduction.of(batch));
+    }
+    totals.pairs += Count;
   }
 };
 
 template <class Reduction, int Count, class Out>
-struct MergePartsKernel {
-  const PairTotals<Reduction, Count>* partial;
-  Index parts;
+struct MergeParts {
+  PairTotals<Reduction, Count>* partial;
+  Index parts;  // At least as many as a squad has threads.
   Reduction reduction;
   Matrix<Out> out;
 
-  KOKKOS_FUNCTION void operator()(Index i) const {
-    PairTotals<Reduction, Count> totals = partial[i];
-    for (Index part = 1; part < parts; ++part) {
-      const PairTotals<Reduction, Count>& next = partial[part * out.rows + i];
-      for (int own = 0; own < Count; ++own) reduction.merge(totals.states[own], next.states[own]);
-      totals.pairs += next.pairs;
-    }
-    totals.store(reduction, out.row(i));
+  KOKKOS_FUNCTION void operator()(Index i, const Squad& squad) const {
+    const auto merged = [&](Index first, Index end, Index apart) {
+      PairTotals<Reduction, Count> totals = partial[first * out.rows + i];
+      for (Index part = first + apart; part < end; part += apart) {
+        const PairTotals<Reduction, Count>& next = partial[part * out.rows + i];
+        for (int own = 0; own < Count; ++own) reduction.merge(totals.states[own], next.states[own]);
+        totals.pairs += next.pairs;
+      }
+      return totals;
+    };
+    partial[squad.lane() * out.rows + i] = merged(squad.lane(), parts, squad.size());
+    squad.barrier();
+    if (squad.lane() == 0) merged(0, squad.size(), 1).store(reduction, out.row(i));
   }
 };
 

@@ -1,6 +1,6 @@
 // Three ways to share pairs between threads. A walk has `items()`, each for a squad of `threads`.
 // For an item it calls `visit(i, j, distance, point i, point j)` in a fixed order, and returns the
-// Share.
+// Share. It may instead hand several consecutive points to `visit_all(i, j, distances, Measurer)`.
 #pragma once
 
 #include <metrikos/detail/search/collect.hpp>
@@ -14,6 +14,9 @@ struct Share {
   Index part = 0;
 };
 
+/// So many consecutive points go to `visit_all`.
+inline constexpr int measured_together = 16;
+
 enum class Pairing { all, distinct, once };
 
 /// Which pairs count.
@@ -22,23 +25,25 @@ struct PairFilter {
   bool has_radius = false;
   Radii radii{};
 
-  template <class T, class Formula, class Columns, class Visit>
-  METRIKOS_INLINE void visit_row(const Measurer<T, Formula>& pairs, Index i, Index first, Index end,
-                                 const Columns& column, const Visit& visit) const {
-    const Candidate bound =
-        has_radius ? radii[i].template bound<searched_t<T, Formula>>() : Candidate::last();
-    METRIKOS_DEVICE_UNROLL(1)
-    for (Index number = first; number < end; ++number) {
-      const Index j = column(number);
-      if (j < 0 || (j == i && pairing != Pairing::all)) continue;
-      const auto distance = pairs(i, j);
-      if (!has_radius || Candidate{key_of(distance), 0} < bound)
-        visit(i, j, distance, pairs.x.row(i), pairs.y.row(j));
-    }
+  template <class Distance>
+  METRIKOS_INLINE Candidate bound(Index i) const {
+    return has_radius ? radii[i].template bound<Distance>() : Candidate::last();
+  }
+
+  /// `distance()` measures the pair, and `limit` is the bound of query i.
+  template <class T, class Formula, class Distance, class Visit>
+  METRIKOS_INLINE void visit_pair(const Measurer<T, Formula>& pairs, Index i, Index j,
+                                  const Candidate& limit, const Distance& distance,
+                                  const Visit& visit) const {
+    if (j == i && pairing != Pairing::all) return;
+    const auto r = distance();
+    if (!has_radius || Candidate{key_of(r), 0} < limit)
+      visit(i, j, r, pairs.x.row(i), pairs.y.row(j));
   }
 };
 
-/// Neighbouring threads take neighbouring queries and the same points.
+/// Neighbouring threads take neighbouring queries and the same points, which on the host are
+/// column-major.
 template <class T, class Formula>
 struct EveryPairWalk {
   Measurer<T, Formula> pairs;
@@ -48,18 +53,55 @@ struct EveryPairWalk {
 
   using Coordinate = T;
   static constexpr int threads = 1;
+  static constexpr int together = measured_together;
   static constexpr const char* name = "every_pair";
   Index items() const { return pairs.x.rows * parts; }
   METRIKOS_INLINE const Formula& formula() const { return pairs.formula; }
 
-  template <class Visit>
-  METRIKOS_INLINE Share operator()(Index item, unsigned /*lane*/, const Visit& visit) const {
-    const auto [part, i] = queries.divide(item);
-    const Index length = ceil_div(pairs.y.rows, parts);
-    filter.visit_row(
-        pairs, i, Greater{}(part * length, filter.pairing == Pairing::once ? i : 0),
-        Lesser{}((part + 1) * length, pairs.y.rows), [](Index j) { return j; }, visit);
+  template <class Visit, class VisitAll>
+  METRIKOS_INLINE Share operator()(Index item, unsigned /*lane*/, const Visit& visit,
+                                   [[maybe_unused]] const VisitAll& visit_all) const {
+    using Distance = searched_t<T, Formula>;
+    const auto place = queries.divide(item);
+    const Index part = place.quotient;
+    const Index i = place.rest;
+    const Index length = ceil_div<Index>(pairs.y.rows, parts * together) * together;
+    const Index end = Lesser{}((part + 1) * length, pairs.y.rows);
+    const Candidate bound = filter.bound<Distance>(i);
+    METRIKOS_DEVICE_UNROLL(1)
+    for (Index first = Greater{}(part * length, filter.pairing == Pairing::once ? i : 0);
+         first < end; first += together) {
+      Distance found[together];  // A GPU keeps these in memory, and `distances` in registers.
+      bool are_found = false;
+      if constexpr (can_measure_together<Formula>) {
+        Distance distances[together]{};
+        are_found = first + together <= end && measure_from(i, first, distances);
+        const bool has_self = filter.pairing != Pairing::all && first <= i && i < first + together;
+        if (are_found && !filter.has_radius && !has_self) {
+          visit_all(i, first, distances, pairs);
+          continue;
+        }
+        METRIKOS_UNROLL
+        for (int own = 0; own < together; ++own) found[own] = distances[own];
+      }
+      METRIKOS_DEVICE_UNROLL(1)
+      for (Index j = first; j < Lesser{}(first + together, end); ++j)
+        filter.visit_pair(
+            pairs, i, j, bound, [&] { return are_found ? found[j - first] : pairs(i, j); }, visit);
+    }
     return {i, part};
+  }
+
+ private:
+  template <class Distances>
+  METRIKOS_INLINE bool measure_from(Index i, Index first, Distances& distances) const {
+    const Matrix<const T>& y = pairs.y;
+    const T* const corner = y.data + first * y.row_stride;
+    const auto point = [&](int own) METRIKOS_INLINE_LAMBDA {
+      return Vector<const T>{corner + own * (in_gpu_code ? y.row_stride : 1), y.columns,
+                             y.column_stride};
+    };
+    return measure_together<T>(pairs.formula, pairs.x.row(i), point, y.columns, distances);
   }
 };
 
@@ -78,15 +120,18 @@ struct GraphWalk {
   Index items() const { return pairs.x.rows; }
   METRIKOS_INLINE const Formula& formula() const { return pairs.formula; }
 
-  template <class Visit>
-  METRIKOS_INLINE Share operator()(Index i, unsigned /*lane*/, const Visit& visit) const {
-    filter.visit_row(
-        pairs, i, Greater{}(Index(offsets[i]), Index{0}),
-        Lesser{}(Index(offsets[i + 1]), columns.size),
-        [&](Index entry) {
-          return Index(columns[entry]) < pairs.y.rows ? Index(columns[entry]) : -1;
-        },
-        visit);
+  template <class Visit, class VisitAll>
+  METRIKOS_INLINE Share operator()(Index i, unsigned /*lane*/, const Visit& visit,
+                                   const VisitAll& /*visit_all*/) const {
+    const Candidate bound = filter.bound<searched_t<T, Formula>>(i);
+    const Index end = Lesser{}(Index(offsets[i + 1]), columns.size);
+    METRIKOS_DEVICE_UNROLL(1)
+    for (Index entry = Greater{}(Index(offsets[i]), Index{0}); entry < end; ++entry) {
+      const auto j = Index(columns[entry]);
+      if (0 <= j && j < pairs.y.rows)
+        filter.visit_pair(
+            pairs, i, j, bound, [&] { return pairs(i, j); }, visit);
+    }
     return {i};
   }
 };
@@ -111,8 +156,9 @@ struct TreeWalk {
   Index items() const { return search.warps(); }
   METRIKOS_INLINE const Formula& formula() const { return search.formula; }
 
-  template <class Visit>
-  METRIKOS_INLINE Share operator()(Index item, unsigned lane, const Visit& visit) const {
+  template <class Visit, class VisitAll>
+  METRIKOS_INLINE Share operator()(Index item, unsigned lane, const Visit& visit,
+                                   const VisitAll& /*visit_all*/) const {
     const Squad warp = Squad::warp(lane);
     Probe<T, Formula> probe(search, item, warp);
     const Site<T>& query = probe.query();

@@ -5,6 +5,7 @@
 #include <metrikos/detail/backend/team.hpp>
 #include <metrikos/detail/pairs/cascade.hpp>
 #include <metrikos/detail/pairs/feed.hpp>
+#include <metrikos/detail/pairs/lanes.hpp>
 #include <metrikos/detail/pairs/measure.hpp>
 #include <metrikos/detail/pairs/panel.hpp>
 #include <metrikos/metrics/formula.hpp>
@@ -46,7 +47,8 @@ struct CoordinateSweep {
     start_loading(0, ahead_of(0));
     for (Index run = 0;; ++run) {
       const int ahead = ahead_of(run * run_length);
-      patch.for_each([&](int r, int c) { states.at[r][c] = State{}; });
+      if (is_one_block || ahead == 0)
+        patch.for_each([&](int r, int c) { states.at[r][c] = State{}; });
       METRIKOS_DEVICE_UNROLL(1)
       for (int k = 0; k < (ahead < run_length ? ahead : run_length); k += Tile::depth) {
         finish_copies(team);
@@ -84,6 +86,10 @@ struct CoordinateSweep {
   using Columns = typename Tile::Columns;
   using Block = State[Rows::block][Columns::block];
 
+  /// Otherwise the states are in memory, and a run's first chunk does not read them.
+  static constexpr bool is_one_block =
+      Rows::slots == Rows::block && Columns::slots == Columns::block;
+
   static METRIKOS_INLINE Panels& chunk_at(int k, Scratch& scratch) {
     return scratch.chunks[unsigned(k) / Tile::depth % 2];
   }
@@ -92,10 +98,18 @@ struct CoordinateSweep {
                                  int length, States& states) const {
     const int row_slots = patch.rows.slots();
     const int column_slots = patch.columns.slots();
+    // While a host computes, memory delivers the next tile of a dense y, a little for each step.
+    constexpr Index bytes = sizeof(T);
+    [[maybe_unused]] const Index next_tile =
+        ((patch.columns.first + Columns::points) * y.row_stride + first * Columns::points) * bytes;
     for (int column = 0; column < column_slots; column += Columns::block) {
       for (int row = 0; row < row_slots; row += Rows::block) {
         Block block;
-        for_block([&](int r, int c) { block[r][c] = states.at[row + r][column + c]; });
+        if (!is_one_block && first % run_length == 0) {
+          for_block([&](int r, int c) { block[r][c] = State{}; });
+        } else {
+          for_block([&](int r, int c) { block[r][c] = states.at[row + r][column + c]; });
+        }
         const auto add = [&](const auto& y_panel, int k) METRIKOS_INLINE_LAMBDA {
           add_coordinate(patch, panels.x, y_panel, row, column, first, k, block);
         };
@@ -105,7 +119,12 @@ struct CoordinateSweep {
           for (int k = 0; k < Tile::depth; ++k) add(y_panel, k);
         } else {
           METRIKOS_DEVICE_UNROLL(1)
-          for (int k = 0; k < length; ++k) add(panels.y, k);
+          for (int k = 0; k < length; ++k) {
+            add(panels.y, k);
+            if constexpr (!is_one_block)
+              prefetch_on_host(y.data, next_tile + (column * length + k * Columns::block) * bytes,
+                               Columns::block * bytes);
+          }
         }
         for_block([&](int r, int c) { states.at[row + r][column + c] = block[r][c]; });
       }
@@ -134,11 +153,8 @@ struct CoordinateSweep {
       for (int first_row = 0; first_row < Rows::block; first_row += Rows::lanes) {
         const auto& u = x_panel.packet(k, patch.rows.thread, row + first_row);
         METRIKOS_UNROLL
-        for (int r = 0; r < Rows::lanes; ++r) {
-          METRIKOS_VECTORIZE
-          for (int lane = 0; lane < Columns::lanes; ++lane)
-            step(formula, block[first_row + r][c + lane], u.lane[r], v.lane[lane], first + k);
-        }
+        for (int r = 0; r < Rows::lanes; ++r)
+          step_lanes(formula, &block[first_row + r][c], u.lane[r], v, first + k);
       }
     }
   }

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <metrikos/detail/backend/team.hpp>
+#include <metrikos/detail/pairs/lanes.hpp>
 #include <metrikos/detail/pairs/tile.hpp>
 #include <metrikos/metrics/formula.hpp>
 
@@ -56,8 +57,7 @@ struct PairsEngine {
     for (int r = 0; r < row_slots; ++r) {
       if (patch.rows.offset(r) >= patch.rows.count) break;
       Distance distances[Columns::slots];
-      METRIKOS_VECTORIZE
-      for (int c = 0; c < column_slots; ++c) distances[c] = formula.finish(states.at[r][c], d);
+      finish_lanes<Columns::block>(formula, states.at[r], column_slots, d, distances);
       writer.put(distances);
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <metrikos/core/descriptors.hpp>
+#include <metrikos/detail/backend/simd.hpp>
 #include <metrikos/detail/backend/team.hpp>
 #include <metrikos/detail/pairs/panel.hpp>
 #include <metrikos/detail/pairs/tile.hpp>
@@ -89,20 +90,20 @@ class Feed {
     }
   }
 
-  // A lone thread fills whole packets, which a compiler turns into vector moves or shuffles.
+  /// A lone thread's way.
   METRIKOS_INLINE void copy_packets(Panel<T, Side, Depth>& panel, int count) const {
-    const int slots = span_.slots();
+    const Index apart = points_.row_stride;
     const Index stride = points_.column_stride;
-    for (int slot = 0; slot < slots && count > 0; slot += Side::lanes) {
-      const T* source[Side::lanes];
-      for (int lane = 0; lane < Side::lanes; ++lane) {
-        source[lane] = points_.data + clamped_offset(slot + lane);
+    for (int slot = 0; slot < span_.slots() && count > 0; slot += Side::lanes) {
+      if (slot + Side::lanes <= span_.count) {
+        const T* const first = points_.data + offset_ + slot * apart;
+        copy_transposed(first, apart, stride, Side::lanes, count, &panel.place(0, slot),
+                        Side::lanes);
+        continue;
       }
-      for (int k = 0; k < count; ++k) {
-        Packet<T, Side::lanes> packet;
-        METRIKOS_UNROLL
-        for (int lane = 0; lane < Side::lanes; ++lane) packet.lane[lane] = source[lane][k * stride];
-        panel.set_packet(k, 0, slot, packet);
+      for (int point = slot; point < slot + Side::lanes; ++point) {
+        const T* const first = points_.data + clamped_offset(point);
+        for (int k = 0; k < count; ++k) panel.place(k, point) = first[k * stride];
       }
     }
   }

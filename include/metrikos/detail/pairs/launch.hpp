@@ -5,6 +5,7 @@
 #include <limits>
 #include <string>
 
+#include <metrikos/detail/backend/launch.hpp>
 #include <metrikos/detail/pairs/coordinate_sweep.hpp>
 #include <metrikos/detail/pairs/engine.hpp>
 #include <metrikos/detail/pairs/periodic_sweep.hpp>
@@ -13,7 +14,7 @@ namespace metrikos::detail {
 
 template <class Engine, class Team>
 METRIKOS_INLINE auto& scratch_of(const Team& team) {
-  return *team_storage<typename Engine::Scratch, Engine::Tile::scratch_level>(team);
+  return *team_storage<typename Engine::Scratch>(team);
 }
 
 template <class Engine>
@@ -21,6 +22,7 @@ struct PairsKernel {
   Engine engine;
   Index first_tile_row;
   unsigned tiles_across;
+  int height;  // The rows of a tile that are used: on the host, fewer if threads would idle.
 
   template <class Team>
   METRIKOS_INLINE void operator()(const Team& team) const {
@@ -30,15 +32,15 @@ struct PairsKernel {
   template <class Team>
   METRIKOS_INLINE void run_tile(const Team& team, unsigned tile) const {
     using Tile = typename Engine::Tile;
-    Index row = first_tile_row + tile / tiles_across;
+    const Index row = first_tile_row + tile / tiles_across;
+    const Index column = Index(tile % tiles_across) * Tile::Columns::points;
     if constexpr (Tile::team_size == 1) {
-      // Host threads take equal runs of tiles, so a triangle's long and short rows take turns.
-      const Index last = (engine.sweep.x.rows - 1) / Tile::Rows::points;
-      if (engine.consumer.upper_only) row = row % 2 == 0 ? row / 2 : last - row / 2;
+      Engine own = engine;
+      own.sweep.x.rows = Lesser{}(own.sweep.x.rows, (row + 1) * height);
+      own.run_tile(team, {row * height, column}, scratch_of<Engine>(team));
+    } else {
+      engine.run_tile(team, {row * Tile::Rows::points, column}, scratch_of<Engine>(team));
     }
-    engine.run_tile(team,
-                    {row * Tile::Rows::points, Index(tile % tiles_across) * Tile::Columns::points},
-                    scratch_of<Engine>(team));
   }
 };
 
@@ -133,27 +135,27 @@ PairsEngine<Tile, Sweep, Consumer> engine_of(const Sweep& sweep, const Consumer&
   return {sweep, consumer};
 }
 
-/// Hands `consumer` the distance between each row of x and each row of y. Neither is empty.
-template <class Tile, class Space, class T, class Formula, class Consumer,
-          class Batching = OneBatch>
-void for_all_pairs(const std::string& label, const Space& space, const Matrix<const T>& x,
-                   const Matrix<const T>& y, const Formula& formula, const Consumer& consumer,
-                   const Batching& batches = {}) {
-  auto engine = engine_of<Tile>(sweep_of<Tile>(x, y, formula), consumer);
+/// Hands `consumer` the distance between each row of the sweep's x and each row of its y. Neither
+/// is empty. A lone thread's tile takes `height` rows.
+template <class Tile, class Space, class Sweep, class Consumer, class Batching>
+void sweep_all_pairs(const std::string& label, const Space& space, const Sweep& sweep,
+                     const Consumer& consumer, const Batching& batches,
+                     int height = Tile::Rows::points) {
+  auto engine = engine_of<Tile>(sweep, consumer);
   using Engine = decltype(engine);
   const auto launch = [&](Index teams, const auto& kernel) {
-    run_teams<Tile::team_size, Tile::resident, typename Engine::Scratch, Tile::scratch_level>(
-        label, space, teams, kernel);
+    run_teams<Tile::team_size, Tile::resident, typename Engine::Scratch>(label, space, teams,
+                                                                         kernel);
   };
 
   // A league's size is an int, so very many tiles go in bands.
   constexpr Index most_teams = std::numeric_limits<int>::max();
-  const Index tiles_down = ceil_div<Index>(x.rows, Tile::Rows::points);
-  const Index tiles_across = ceil_div<Index>(y.rows, Tile::Columns::points);
+  const Index tiles_down = ceil_div<Index>(sweep.x.rows, height);
+  const Index tiles_across = ceil_div<Index>(sweep.y.rows, Tile::Columns::points);
   const Index band = std::max<Index>(most_teams / tiles_across, 1);
   for (Index first = 0; first < tiles_down; first += band) {
     const Index tiles = std::min(band, tiles_down - first) * tiles_across;
-    const PairsKernel<Engine> kernel{engine, first, unsigned(tiles_across)};
+    const PairsKernel<Engine> kernel{engine, first, unsigned(tiles_across), height};
     if constexpr (std::is_same_v<Batching, OneBatch>) {
       launch(tiles, kernel);
     } else {
@@ -165,6 +167,14 @@ void for_all_pairs(const std::string& label, const Space& space, const Matrix<co
   }
 }
 
+template <class Tile, class Space, class T, class Formula, class Consumer,
+          class Batching = OneBatch>
+void for_all_pairs(const std::string& label, const Space& space, const Matrix<const T>& x,
+                   const Matrix<const T>& y, const Formula& formula, const Consumer& consumer,
+                   const Batching& batches = {}) {
+  sweep_all_pairs<Tile>(label, space, sweep_of<Tile>(x, y, formula), consumer, batches);
+}
+
 /// The same for the pairs in a list of squares, which `teams` share.
 template <class Tile, int Points, class Space, class T, class Formula, class Consumer>
 void for_listed_pairs(const std::string& label, const Space& space, const Matrix<const T>& x,
@@ -172,7 +182,7 @@ void for_listed_pairs(const std::string& label, const Space& space, const Matrix
                       const TileList& list, Index teams) {
   auto engine = engine_of<Tile>(sweep_of<Tile>(x, y, formula), consumer);
   using Engine = decltype(engine);
-  run_teams<Tile::team_size, Tile::resident, typename Engine::Scratch, Tile::scratch_level>(
+  run_teams<Tile::team_size, Tile::resident, typename Engine::Scratch>(
       label, space, teams, ListedKernel<Engine, Points>{engine, list});
 }
 

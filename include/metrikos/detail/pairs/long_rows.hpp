@@ -73,9 +73,8 @@ void for_pairs_of_long_rows(Call<Space>& call, const Matrix<const T>& x, const M
   const Index whole = x.columns / run_length;
   fill(0, whole, run_length);
   if (whole < runs) fill(whole, 1, x.columns % run_length);
-  Kokkos::parallel_for(
-      call.label("merge"), range_policy(call.space(), pairs),
-      MergeRunsKernel<T, Formula, Consumer>{x, y, states, runs, formula, consumer});
+  run_range(call.label("merge"), call.space(), pairs,
+            MergeRunsKernel<T, Formula, Consumer>{x, y, states, runs, formula, consumer});
 }
 
 }  // namespace metrikos::detail

@@ -59,13 +59,25 @@ METRIKOS_INLINE T as_coordinate(const Element& element) {
   return T(number_t<canonical_t<Element>>(element));
 }
 
+/// `of_run(first, length)` gives the Cells of states of one run of coordinates.
+template <class Formula, class OfRun>
+METRIKOS_INLINE auto merged_runs(const Formula& formula, Index d, const OfRun& of_run) {
+  Cascade<decltype(of_run(0, 0))> cascade{};
+  for (Index run = 0;; ++run) {
+    const Index left = d - run * run_length;
+    auto states = of_run(run * run_length, left < run_length ? int(left) : run_length);
+    if (run > 0 || left > run_length)
+      cascade.carry(formula, states, run, left <= run_length, states);
+    if (left <= run_length) return states;
+  }
+}
+
 template <class T, class Formula, class U, class V>
 METRIKOS_INLINE state_t<Formula, T> state_of(const Formula& formula, const U& u, const V& v,
                                              Index d) {
   using Single = Cells<state_t<Formula, T>, 1, 1>;
-  const auto state_of_run = [&](Index first) METRIKOS_INLINE_LAMBDA {
+  const auto state_of_run = [&](Index first, int length) METRIKOS_INLINE_LAMBDA {
     Single single{};
-    const int length = d - first < run_length ? int(d - first) : run_length;
     int own = 0;
     if constexpr (in_gpu_code && std::is_same_v<U, WideRow<T>> && !has_long_step<Formula>) {
       for (; own + 16 <= length; own += 16) {
@@ -97,14 +109,7 @@ METRIKOS_INLINE state_t<Formula, T> state_of(const Formula& formula, const U& u,
     }
     return state;
   }
-
-  Cascade<Single> cascade{};
-  for (Index run = 0;; ++run) {
-    Single single = state_of_run(run * run_length);
-    const bool is_last = d <= (run + 1) * run_length;
-    if (run > 0 || !is_last) cascade.carry(formula, single, run, is_last, single);
-    if (is_last) return single.at[0][0];
-  }
+  return merged_runs(formula, d, state_of_run).at[0][0];
 }
 
 /// For a pair whose state, with coordinates of type T, is not in range.
@@ -175,14 +180,42 @@ METRIKOS_INLINE auto measure_directly(const Formula& formula, const U& u, const 
 template <class T, class Formula, class U, class V>
 METRIKOS_INLINE auto measure(const Formula& formula, const U& u, const V& v, Index d) {
   if constexpr (is_normalised<Formula>) {
-    return measure_directly<T>(formula.formula,
-                               NormalisedRow<T, Formula, U>(formula, u, d, OneLane{}),
-                               NormalisedRow<T, Formula, V>(formula, v, d, OneLane{}), d);
+    return measure_directly<T>(formula.formula, NormalisedRow<T, Formula, U>(formula, u, d),
+                               NormalisedRow<T, Formula, V>(formula, v, d), d);
   } else if constexpr (is_symmetric<Formula>) {
     return measure_directly<T>(formula, u, v, d);
   } else {
     return unfused([&]() METRIKOS_INLINE_LAMBDA { return measure_directly<T>(formula, u, v, d); });
   }
+}
+
+/// Formulas that round alike in any loop, and whose steps are few.
+template <class Formula>
+inline constexpr bool can_measure_together =
+    is_symmetric<Formula> && !is_periodic<Formula> && !has_long_step<Formula>;
+
+/// `measure` from u to each `point(c)`, at once. Returns false if one of them needs rescue.
+template <class T, class Formula, class U, class Point, class Distance, int Count>
+METRIKOS_INLINE bool measure_together(const Formula& formula, const U& u, const Point& point,
+                                      Index d, Distance (&distances)[Count]) {
+  using States = Cells<state_t<Formula, T>, 1, Count>;
+  const auto of_run = [&](Index first, int length) METRIKOS_INLINE_LAMBDA {
+    States states{};
+    for (int own = 0; own < length; ++own) {
+      const Index k = first + own;
+      METRIKOS_UNROLL
+      for (int c = 0; c < Count; ++c) step(formula, states.at[0][c], u[k], point(c)[k], k);
+    }
+    return states;
+  };
+  States states = d <= run_length ? of_run(0, int(d)) : merged_runs(formula, d, of_run);
+  bool all_in_range = true;
+  METRIKOS_UNROLL
+  for (int c = 0; c < Count; ++c) {
+    if constexpr (may_need_rescue<Formula>) all_in_range &= formula.in_range(states.at[0][c]);
+    distances[c] = Distance(formula.finish(states.at[0][c], d));
+  }
+  return all_in_range;
 }
 
 }  // namespace metrikos::detail

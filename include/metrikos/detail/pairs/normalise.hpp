@@ -5,52 +5,39 @@
 #include <cmath>
 
 #include <metrikos/core/call.hpp>
+#include <metrikos/detail/backend/squad.hpp>
 #include <metrikos/metrics/normalised.hpp>
 #include <metrikos/metrics/weighted.hpp>
 #include <metrikos/reducers/arithmetic.hpp>
 
 namespace metrikos::detail {
 
-/// One thread takes a whole row.
-struct OneLane {
-  static constexpr int count = 1;
+/// A row's terms take turns at so many partial sums, which then join in a tree. A thread and a
+/// squad of that size get the same bits.
+inline constexpr int row_partials = 8;
 
-  template <class OfLane>
-  METRIKOS_INLINE double sum(const OfLane& of_lane) const {
-    return of_lane(0);
+template <class T, class Term>
+METRIKOS_INLINE double sum_along(const Squad& squad, Index d, const Term& term) {
+  if (squad.size() > 1) {
+    LongSum<T> own{};
+    METRIKOS_DEVICE_UNROLL(8)
+    for (Index k = squad.lane(); k < d; k += squad.size()) own.add(term(k));
+    return squad.merged(own.value(), Plus{});
   }
-
-  template <class OfLane>
-  METRIKOS_INLINE double max(const OfLane& of_lane) const {
-    return of_lane(0);
+  LongSum<T> partials[row_partials]{};
+  Index first = 0;
+  for (; first + row_partials <= d; first += row_partials) {
+    METRIKOS_UNROLL
+    for (int own = 0; own < row_partials; ++own) partials[own].add(term(first + own));
   }
-};
-
-/// A thread's vector lanes take turns along a row.
-template <class Team>
-struct VectorLanes {
-  const Team& team;
-  int count;
-
-  template <class OfLane>
-  METRIKOS_INLINE double sum(const OfLane& of_lane) const {
-    double total = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(team, count),
-        [&](int lane, double& own) { own += of_lane(lane); }, total);
-    return total;
+  double sums[row_partials];
+  METRIKOS_UNROLL
+  for (int own = 0; own < row_partials; ++own) {
+    if (first + own < d) partials[own].add(term(first + own));
+    sums[own] = partials[own].value();
   }
-
-  template <class OfLane>
-  METRIKOS_INLINE double max(const OfLane& of_lane) const {
-    double largest = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::ThreadVectorRange(team, count),
-        [&](int lane, double& own) { own = Greater{}(own, of_lane(lane)); },
-        Kokkos::Max<double>(largest));
-    return largest;
-  }
-};
+  return ((sums[0] + sums[1]) + (sums[2] + sums[3])) + ((sums[4] + sums[5]) + (sums[6] + sums[7]));
+}
 
 /// A row whose operator[] gives its normalised coordinates, each times the root of its weight.
 template <class T, class Rule, class Row>
@@ -59,27 +46,18 @@ class NormalisedRow {
   static constexpr bool is_weighted = !std::is_same_v<decltype(Rule::weights), NoWeights>;
 
  public:
-  template <class Lanes>
-  METRIKOS_INLINE NormalisedRow(const Rule& rule, const Row& row, Index d, const Lanes& lanes)
+  METRIKOS_INLINE NormalisedRow(const Rule& rule, const Row& row, Index d,
+                                const Squad& squad = Squad(1, 0))
       : rule_(rule), row_(row) {
-    const auto sum_of = [&](const auto& term) {
-      return lanes.sum([&](int lane) {
-        LongSum<T> sum{};
-        METRIKOS_DEVICE_UNROLL(8)
-        for (Index k = lane; k < d; k += lanes.count) sum.add(term(k));
-        return sum.value();
-      });
-    };
+    const auto sum_of = [&](const auto& term) { return sum_along<T>(squad, d, term); };
 
     if constexpr (std::is_same_v<Element, double>) {  // Any other type's squares fit a double.
-      const double largest = lanes.max([&](int lane) {
-        double own = 0;
-        METRIKOS_DEVICE_UNROLL(8)
-        for (Index k = lane; k < d; k += lanes.count)
-          own = weight(k) > 0 ? Greater{}(own, std::fabs(row_[k])) : own;
-        return own;
-      });
-      unit_ = reciprocal_power_of_two(clamp(largest, 0x1p-1022, 0x1p1020));
+      std::uint32_t largest = 0;
+      METRIKOS_DEVICE_UNROLL(8)
+      for (Index k = squad.lane(); k < d; k += squad.size())
+        largest = Greater{}(largest, weight(k) > 0 ? high_word(std::fabs(row_[k])) : 0);
+      largest = squad.merged(largest, Greater{});
+      unit_ = reciprocal_power_of_two(clamp(from_high_word<double>(largest), 0x1p-1022, 0x1p1020));
     }
     if constexpr (Rule::kind == Normalisation::centred_unit_norm) {
       // Each pass finds what the last one's rounding left, and a constant row comes to exactly 0.
@@ -129,41 +107,23 @@ class NormalisedRow {
   double factor_ = 1;
 };
 
-/// Whether a row's sums are shared between lanes, or taken in the order in which `distance` does.
+/// Whether a row's sums may be shared in any way, or must have the bits that `distance` gets.
 enum class RowSums { shared, in_order };
 
-template <class T, RowSums Sums, class Rule, class Element>
-struct NormaliseKernel {
+template <class T, class Rule, class Element>
+struct Normalise {
   Rule rule;
   Stack<const Element> from;
   T* to;
-  int lanes;
 
-  template <class Team>
-  METRIKOS_INLINE void operator()(const Team& team) const {
+  KOKKOS_FUNCTION void operator()(Index number, const Squad& squad) const {
     const Index d = from.first.columns;
-    const Index stride = Index(team.league_size()) * team.team_size();
-    for (Index number = Index(team.league_rank()) * team.team_size() + team.team_rank();
-         number < from.count * from.first.rows; number += stride) {
-      const Index batch = from.count == 1 ? 0 : number / from.first.rows;
-      const NormalisedRow<T, Rule, Vector<const Element>> row(
-          rule, from[batch].row(number - batch * from.first.rows), d, summing_lanes(team));
-      T* const own = to + number * d;
-      Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, lanes), [&](int lane) {
-        METRIKOS_DEVICE_UNROLL(8)
-        for (Index k = lane; k < d; k += lanes) own[k] = row[k];
-      });
-    }
-  }
-
- private:
-  template <class Team>
-  METRIKOS_INLINE auto summing_lanes([[maybe_unused]] const Team& team) const {
-    if constexpr (Sums == RowSums::shared) {
-      return VectorLanes<Team>{team, lanes};
-    } else {
-      return OneLane{};
-    }
+    const Index batch = from.count == 1 ? 0 : number / from.first.rows;
+    NormalisedRow<T, Rule, Vector<const Element>> row(
+        rule, from[batch].row(number - batch * from.first.rows), d, squad);
+    T* const own = to + number * d;
+    METRIKOS_DEVICE_UNROLL(8)
+    for (Index k = squad.lane(); k < d; k += squad.size()) own[k] = row[k];
   }
 };
 
@@ -173,14 +133,9 @@ Stack<const T> normalised(Call<Space>& call, const Stack<const Element>& points,
   const Index rows = points.count * points.first.rows;
   const Index d = points.first.columns;
   T* const to = call.template temporary<T>(rows * d, "normalised");
-  int lanes = 1;
-  while (!is_host_space<Space> && lanes < (Sums == RowSums::shared ? 32 : 8) && 8 * lanes < d)
-    lanes *= 2;
-  const int threads = is_host_space<Space> ? 1 : 128 / lanes;
-  const Kokkos::TeamPolicy<Space> policy(
-      call.space(), int(std::min<Index>(ceil_div<Index>(rows, threads), 1 << 30)), threads, lanes);
-  Kokkos::parallel_for(call.label("normalise"), light_weight(policy),
-                       NormaliseKernel<T, Sums, Rule, Element>{rule, points, to, lanes});
+  const Index lanes = Sums == RowSums::shared ? ceil_div<Index>(d, 8) : d > 16 ? row_partials : 1;
+  for_each_by_squad(call.label("normalise"), call.space(), {rows}, lanes,
+                    Normalise<T, Rule, Element>{rule, points, to}, light_grain / (d + 8));
   return {{to, points.first.rows, d, d, 1}, points.count, points.first.rows * d};
 }
 

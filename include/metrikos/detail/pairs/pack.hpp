@@ -39,10 +39,14 @@ struct AsWords {
     } else {
       constexpr int count = 32 / Bits;
       Word fields = 0;
-      METRIKOS_DEVICE_UNROLL()
-      for (int field = 0; field < count; ++field) {
-        const Index k = number * count + field;
-        if (k < row.size) fields |= bits_for(number_t<Element>(row[k])) << (field * Bits);
+      const auto add = [&](int field) {
+        fields |= bits_for(number_t<Element>(row[number * count + field])) << (field * Bits);
+      };
+      if ((number + 1) * count <= row.size) {
+        METRIKOS_DEVICE_UNROLL()
+        for (int field = 0; field < count; ++field) add(field);
+      } else {
+        for (int field = 0; field < int(row.size - number * count); ++field) add(field);
       }
       return fields;
     }
@@ -73,6 +77,21 @@ struct PackKernel {
     to[position] =
         Encoding::word(from[batch].row(is_row_major ? slow : fast), is_row_major ? fast : slow);
   }
+
+  void run_stretch(Index first, Index end) const {
+    fast_extent.for_runs(first, end, [&](Index line, Index begin, Index stop) {
+      const Divisor::Result place = slow_extent.divide(line);
+      const Matrix<const Element> points = from[place.quotient];
+      auto* const words = to + line * fast_extent.value();
+      if (is_row_major) {
+        METRIKOS_VECTORIZE
+        for (Index k = begin; k < stop; ++k) words[k] = Encoding::word(points.row(place.rest), k);
+      } else {
+        METRIKOS_VECTORIZE
+        for (Index i = begin; i < stop; ++i) words[i] = Encoding::word(points.row(i), place.rest);
+      }
+    });
+  }
 };
 
 /// `points` itself if it is so encoded, and otherwise a copy that lasts as long as the call.
@@ -89,10 +108,9 @@ Stack<const typename Encoding::Word> packed(Call<Space>& call, const Stack<const
     const Index count = points.count * rows * words;
     Word* const to = call.template temporary<Word>(count, "points");
     if (count > 0) {
-      Kokkos::parallel_for(
-          call.label("pack"), range_policy(call.space(), count),
-          PackKernel<Encoding, Element>{points, to, Divisor(row_major ? words : rows),
-                                        Divisor(row_major ? rows : words), row_major});
+      run_range(call.label("pack"), call.space(), count,
+                PackKernel<Encoding, Element>{points, to, Divisor(row_major ? words : rows),
+                                              Divisor(row_major ? rows : words), row_major});
     }
     return {
         {to, rows, words, row_major ? words : 1, row_major ? 1 : rows}, points.count, rows * words};

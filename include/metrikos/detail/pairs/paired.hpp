@@ -7,18 +7,22 @@
 namespace metrikos::detail {
 
 template <class X, class Y>
+struct alignas(2 * std::max(sizeof(X), sizeof(Y))) CoordinatePair {
+  X u;
+  Y v;
+};
+
+template <class X, class Y>
+inline constexpr int operand_bytes<CoordinatePair<X, Y>> = std::min(sizeof(X), sizeof(Y));
+
+template <class X, class Y>
 struct CoordinatePairs {
   static constexpr int operands = 2;
-
-  struct alignas(2 * std::max(sizeof(X), sizeof(Y))) Pair {
-    X u;
-    Y v;
-  };
 
   const X* x;
   const Y* y;
 
-  METRIKOS_INLINE Item<Pair> load(const Index* offsets) const {
+  METRIKOS_INLINE Item<CoordinatePair<X, Y>> load(const Index* offsets) const {
     return {{x[offsets[0]], y[offsets[1]]}};
   }
 };
@@ -32,12 +36,25 @@ struct MetricFold {
 
   template <class Batch>
   METRIKOS_INLINE State of(const Batch& batch) const {
-    State state{};
-    batch.for_each([&](const auto& item, int j) {
+    const auto add = [&](State& state, const auto& item, int j) {
       step(formula, state, as_coordinate<T>(item.element.u), as_coordinate<T>(item.element.v),
            batch.index(j));
-    });
-    return state;
+    };
+    if constexpr (Batch::kind == Fold::streamed) {
+      const auto term = [&](const auto& item, int j) {
+        State own{};
+        add(own, item, j);
+        return own;
+      };
+      return batch.fold(State{}, term, [&](State a, const State& b) {
+        formula.merge(a, b);
+        return a;
+      });
+    } else {
+      State state{};
+      batch.for_each([&](const auto& item, int j) { add(state, item, j); });
+      return state;
+    }
   }
 
   METRIKOS_INLINE void merge(State& state, const State& other) const {

@@ -19,10 +19,6 @@ class Panel {
 
   METRIKOS_INLINE const Panel& for_whole_pass(int /*thread*/) const { return *this; }
 
-  METRIKOS_INLINE void set_packet(int k, int thread, int slot, const Lanes& lanes) {
-    packets_[unsigned(slot) / Side::lanes][k][thread] = lanes;
-  }
-
   /// Where coordinate `k` of the tile's point number `offset` belongs.
   METRIKOS_INLINE T& place(int k, unsigned offset) {
     const unsigned slot = offset / Side::threads;

@@ -4,7 +4,7 @@
 
 #include <metrikos/core/condensed.hpp>
 #include <metrikos/core/descriptors.hpp>
-#include <metrikos/detail/backend/packet.hpp>
+#include <metrikos/detail/backend/simd.hpp>
 #include <metrikos/detail/pairs/tile.hpp>
 
 namespace metrikos::detail {
@@ -36,11 +36,21 @@ struct RowWriter {
   /// `distances[slot]` is that to the point of y in that slot.
   template <class Distance>
   METRIKOS_INLINE void put(const Distance* distances) {
+    if (Side::threads == 1 && slot_stride == 1) {
+      constexpr int rows_ahead = 4;
+      prefetch_on_host(row, rows_ahead * step * Index(sizeof(Out)),
+                       live_slots * Index(sizeof(Out)));
+    }
     if (is_whole) return put_whole(distances);
-    METRIKOS_DEVICE_UNROLL()
-    for (int slot = 0; slot < (Side::threads == 1 ? live_slots : Side::slots); ++slot) {
-      if (diagonal < slot * Side::threads && slot < live_slots)
+    if constexpr (Side::threads == 1 && !in_gpu_code) {
+      for (int slot = diagonal < 0 ? 0 : diagonal + 1; slot < live_slots; ++slot)
         row[slot * slot_stride] = as_output<Out>(distances[slot]);
+    } else {
+      METRIKOS_DEVICE_UNROLL()
+      for (int slot = 0; slot < Side::slots; ++slot) {
+        if (diagonal < slot * Side::threads && slot < live_slots)
+          row[slot * slot_stride] = as_output<Out>(distances[slot]);
+      }
     }
     diagonal += diagonal_step;
     advance();

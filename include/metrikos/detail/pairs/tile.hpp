@@ -31,7 +31,6 @@ struct Tile {
   static constexpr int resident = Resident;
   static constexpr int unroll = Unroll;
   static constexpr int team_size = Rows::threads * Columns::threads;
-  static constexpr int scratch_level = team_size == 1 ? 1 : 0;  // Hosts offer little at level 0.
 
   struct Place {
     unsigned row;

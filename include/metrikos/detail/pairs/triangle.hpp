@@ -8,6 +8,7 @@
 
 #include <metrikos/core/condensed.hpp>
 #include <metrikos/core/descriptors.hpp>
+#include <metrikos/detail/backend/simd.hpp>
 #include <metrikos/detail/backend/team.hpp>
 #include <metrikos/ops/promotion.hpp>
 
@@ -18,7 +19,6 @@ template <class InSquare, class InList, int Side, int TeamSize>
 struct TriangleKernel {
   static constexpr bool expands = std::is_const_v<InList>;
   using From = std::remove_const_t<std::conditional_t<expands, InList, InSquare>>;
-  static constexpr int scratch_level = TeamSize == 1 ? 1 : 0;
   static constexpr int halo = sizeof(From) == 8 ? 4 : 8;
 
   static_assert(Side % halo == 0);
@@ -43,7 +43,7 @@ struct TriangleKernel {
     const Index top = Index(is_long ? line : tiles - 1 - line) * Side;
     const Index left = Index(is_long ? line + place : place - 1) * Side;
     const Tile tile{top, left, square.rows, unsigned(team.team_rank()) % TeamSize};
-    auto& held = team_storage<Scratch, scratch_level>(team)->at;
+    auto& held = team_storage<Scratch>(team)->at;
 
     // A line's elements are counted from the tile's edge.
     const auto square_row = [&](int r) {
@@ -117,11 +117,20 @@ struct TriangleKernel {
       const int low = Rows ? line + 1 - lead : 0;
       const int high = Rows ? columns : line + lead;
       const int end = Side + shift < high ? Side + shift : high;
-      METRIKOS_DEVICE_UNROLL()
-      for (int turn = 0; turn < Side + halo; turn += lanes) {
-        const int along = begin + turn + int(tile.rank % lanes);
-        if (low <= along && along < end)
-          visit(elements[along], Rows ? line : along, Rows ? along : line);
+      const auto visit_at = [&](int along) {
+        visit(elements[along], Rows ? line : along, Rows ? along : line);
+      };
+      if constexpr (TeamSize == 1) {
+        constexpr Index bytes = sizeof(*elements.data);
+        if (line + 4 < lines) prefetch_on_host(line_at(line + 4).data, 0, (Side + halo) * bytes);
+        METRIKOS_VECTORIZE
+        for (int along = low < begin ? begin : low; along < end; ++along) visit_at(along);
+      } else {
+        METRIKOS_DEVICE_UNROLL()
+        for (int turn = 0; turn < Side + halo; turn += lanes) {
+          const int along = begin + turn + int(tile.rank % lanes);
+          if (low <= along && along < end) visit_at(along);
+        }
       }
     }
   }

@@ -75,6 +75,37 @@ struct BatchPairsKernel {
   }
 };
 
+/// For so few rows of x that a tile would be nearly empty. An iteration takes a row of y.
+template <class T, class Formula, class Consumer>
+struct FewRowsKernel {
+  Matrix<const T> x;
+  Matrix<const T> y;
+  Formula formula;
+  Consumer consumer;
+
+  KOKKOS_FUNCTION void operator()(Index j) const {
+    constexpr int together = 4;
+    const int rows = int(x.rows);
+    METRIKOS_DEVICE_UNROLL(1)
+    for (int first = 0; first < rows; first += together) {
+      if constexpr (can_measure_together<Formula>) {
+        distance_t<Formula, state_t<Formula, T>> distances[together];
+        const auto point = [&](int own) { return x.row(Lesser{}(first + own, rows - 1)); };
+        if (measure_together<T>(formula, y.row(j), point, x.columns, distances)) {
+          METRIKOS_UNROLL
+          for (int own = 0; own < together; ++own) {
+            if (first + own < rows) consumer.put(first + own, j, distances[own]);
+          }
+          continue;
+        }
+      }
+      METRIKOS_DEVICE_UNROLL(1)
+      for (int i = first; i < Lesser{}(first + together, rows); ++i)
+        consumer.put(i, j, measure<T>(formula, x.row(i), y.row(j), x.columns));
+    }
+  }
+};
+
 /// Row i of x with row i of y.
 template <class T, class Formula, class X, class Y, class Out>
 struct RowPairs {

@@ -56,8 +56,7 @@ struct ClearLeftoversKernel {
 
 template <class Space>
 void clear(const Call<Space>& call, const Leftovers& first, const Leftovers& second) {
-  Kokkos::parallel_for(call.label("clear"), range_policy(call.space(), 1),
-                       ClearLeftoversKernel{{first, second}});
+  run_range(call.label("clear"), call.space(), 1, ClearLeftoversKernel{{first, second}});
 }
 
 }  // namespace metrikos::detail

@@ -52,6 +52,20 @@ METRIKOS_INLINE Value kth_of(const Squad& squad, Index count, Index k, const At&
   }
 }
 
+/// At least the k-th smallest of `count` floats, and barely more unless that is negative. Counting
+/// suits a host's vector units.
+inline float about_kth_of(const float* values, int count, Index k) {
+  constexpr std::int32_t last_digits = 0xff;
+  std::int32_t bits = 0;
+  for (std::int32_t digit = 1 << 30; digit > last_digits; digit /= 2) {
+    int below = 0;
+    for (int i = 0; i < count; ++i)
+      below += bit_cast<std::int32_t>(values[i]) < (bits | digit) ? 1 : 0;
+    bits |= below < k ? digit : 0;
+  }
+  return bit_cast<float>(bits | last_digits);
+}
+
 /// Copies the values of a list that are `wanted` to `to`, in order, and returns how many there
 /// were. `to` may be the list.
 template <class Value, class Wanted>

@@ -63,12 +63,13 @@ Keyed stable_sort(Call<Space>& call, Keyed data, Keyed spare, Index size, int bi
   const Index stretches = std::clamp<Index>(size / 4096, 1, call.space().concurrency());
   const Index tally_count = stretches * RadixPass<Keyed>::digits;
   Index* const tallies = call.template temporary<Index>(tally_count + 1, "sort");
-  const auto policy = range_policy(call.space(), stretches);
   for (int shift = 0; shift < bits; shift += RadixPass<Keyed>::digit_bits) {
     const RadixPass<Keyed> pass{data, spare, size, size / stretches, stretches, shift, tallies};
-    Kokkos::parallel_for(call.label("sort_count"), policy, RadixKernel<Keyed, false>{pass});
+    run_range(call.label("sort_count"), call.space(), stretches, RadixKernel<Keyed, false>{pass},
+              block_grain);
     counts_to_offsets(call, tallies, tally_count);
-    Kokkos::parallel_for(call.label("sort_place"), policy, RadixKernel<Keyed, true>{pass});
+    run_range(call.label("sort_place"), call.space(), stretches, RadixKernel<Keyed, true>{pass},
+              block_grain);
     std::swap(data, spare);
   }
   return data;

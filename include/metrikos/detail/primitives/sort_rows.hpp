@@ -46,12 +46,11 @@ struct RaggedRows {
 /// searching the sorted half of the run that it is not in.
 template <class Value, class Rows, class Precedes>
 struct SortPass {
-  static constexpr Index first_run = 32;
-
   const Value* from;
   Value* to;
   Rows rows;
   Index run;
+  bool is_first;
 
   KOKKOS_FUNCTION void operator()(Index position) const {
     const RowExtent row = rows.around(position);
@@ -60,7 +59,7 @@ struct SortPass {
     const Index end = first + run < row.end ? first + run : row.end;
     const Value own = from[position];
     Index rank = 0;
-    if (run == first_run) {
+    if (is_first) {
       for (Index other = first; other < end; ++other) rank += Precedes{}(from[other], own) ? 1 : 0;
     } else {
       const Index middle = first + run / 2 < end ? first + run / 2 : end;
@@ -83,15 +82,48 @@ struct SortPass {
   }
 };
 
+/// The host's first pass. An iteration sorts the runs that start in one stretch of positions.
+template <class Value, class Rows, class Precedes>
+struct SortRuns {
+  static constexpr Index stretch = 256;
+  static constexpr Index run = 1 << 14;
+
+  Value* values;
+  Rows rows;
+  Index size;
+
+  void operator()(Index number) const {
+    for (Index position = number * stretch; position < std::min((number + 1) * stretch, size);) {
+      const RowExtent row = rows.around(position);
+      if (row.first == row.end) return;
+      const Index first = row.first + ((position - row.first) & -run);
+      const Index end = std::min(first + run, row.end);
+      if (first == position) std::sort(values + first, values + end, Precedes{});
+      position = end;
+    }
+  }
+};
+
 /// No two values of a row are equivalent. Returns whichever of the two buffers holds the result.
 template <class Precedes, class Space, class Value, class Rows>
 Value* sort_rows(const Call<Space>& call, Value* values, Value* spare, Index size, const Rows& rows,
                  Index longest) {
   using Pass = SortPass<Value, Rows, Precedes>;
-  for (Index sorted = 1; sorted < longest; std::swap(values, spare)) {
-    sorted = sorted == 1 ? Pass::first_run : 2 * sorted;
-    Kokkos::parallel_for(call.label("sort"), range_policy(call.space(), size),
-                         Pass{values, spare, rows, sorted});
+  constexpr Index counted_run = 32;
+  Index sorted = 1;
+  if constexpr (is_host_space<Space>) {
+    using Runs = SortRuns<Value, Rows, Precedes>;
+    if (longest > counted_run / 2) {
+      run_range(call.label("sort"), call.space(), ceil_div(size, Runs::stretch),
+                Runs{values, rows, size}, block_grain, Load::uneven);
+      sorted = Runs::run;
+    }
+  }
+  for (; sorted < longest; std::swap(values, spare)) {
+    const bool is_first = sorted == 1;
+    sorted = is_first ? counted_run : 2 * sorted;
+    run_range(call.label("sort"), call.space(), size, Pass{values, spare, rows, sorted, is_first},
+              light_grain / 8);
   }
   return values;
 }

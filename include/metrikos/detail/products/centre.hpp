@@ -6,8 +6,15 @@
 
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/detail/backend/floating.hpp>
+#include <metrikos/reducers/batch.hpp>
 
 namespace metrikos::detail {
+
+/// Steps of an irrational share of the rows, in units of 2^-32, cover them evenly and follow no
+/// period in them.
+METRIKOS_INLINE Index sampled_row(int number, Index rows, std::uint32_t step = 0x9e3779b9) {
+  return Index(std::uint64_t(step * (number + 1U) >> 8) * std::uint64_t(rows) >> 24);
+}
 
 template <class T>
 struct Middle {
@@ -22,10 +29,8 @@ METRIKOS_INLINE Middle<T> middle_of(const Points& x, const Points& y, Index k) {
   T values[samples];
   METRIKOS_DEVICE_UNROLL()
   for (int i = 0; i < samples; ++i) {
-    // Steps of the golden ratio cover the rows evenly, and follow no period in them.
-    const auto fraction = std::uint64_t(std::uint32_t(0x9e3779b9U * (i + 1U)) >> 8);
     const Points& points = i < samples / 2 ? x : y;
-    values[i] = points(Index(fraction * std::uint64_t(points.rows) >> 24), k);
+    values[i] = points(sampled_row(i, points.rows), k);
   }
 
   // The two extremes are moved in to their neighbours, so that one outlier changes nothing.
@@ -33,10 +38,10 @@ METRIKOS_INLINE Middle<T> middle_of(const Points& x, const Points& y, Index k) {
   T greatest[2]{-Float<T>::infinity, -Float<T>::infinity};
   METRIKOS_DEVICE_UNROLL()
   for (const T value : values) {
-    least[1] = value < least[1] ? std::fmax(value, least[0]) : least[1];
-    least[0] = std::fmin(value, least[0]);
-    greatest[1] = value > greatest[1] ? std::fmin(value, greatest[0]) : greatest[1];
-    greatest[0] = std::fmax(value, greatest[0]);
+    least[1] = value < least[1] ? Greater{}(value, least[0]) : least[1];
+    least[0] = Lesser{}(least[0], value);
+    greatest[1] = value > greatest[1] ? Lesser{}(value, greatest[0]) : greatest[1];
+    greatest[0] = Greater{}(greatest[0], value);
   }
   T sum = 0;
   T squares = 0;
@@ -62,10 +67,10 @@ struct CentreOfSampleKernel {
   Matrix<const T> x;
   Matrix<const T> y;
   T* centre;
-  int* counters;  // Three, which later kernels need cleared.
+  int* counters;  // Null, or three that later kernels need cleared.
 
   KOKKOS_FUNCTION void operator()(Index k) const {
-    if (k == 0) counters[0] = counters[1] = counters[2] = 0;
+    if (k == 0 && counters != nullptr) counters[0] = counters[1] = counters[2] = 0;
     centre[k] = middle_of<T>(x, y, k).centre;
   }
 };

@@ -52,16 +52,15 @@ SegmentTable segments_of_groups(Call<Space>& call, const IntegerList& labels, In
                         call.template temporary<Index>(rows, "order")};
   };
   LabelledRows order = buffer();
-  Kokkos::parallel_for(call.label("labels"), range_policy(call.space(), rows),
-                       LabelKernel{labels, groups, order});
+  run_range(call.label("labels"), call.space(), rows, LabelKernel{labels, groups, order});
 
   int bits = 1;
   while (groups >> bits > 0) ++bits;
   if (rows > 0) order = stable_sort(call, order, buffer(), rows, bits);
 
   Index* const offsets = call.template temporary<Index>(groups + 1, "offsets");
-  Kokkos::parallel_for(call.label("offsets"), range_policy(call.space(), groups + 1),
-                       GroupStartKernel{order.keys, rows, offsets});
+  run_range(call.label("offsets"), call.space(), groups + 1,
+            GroupStartKernel{order.keys, rows, offsets});
   return {IntegerList(Vector<const Index>{offsets, groups + 1, 1}), groups, rows, order.values};
 }
 

@@ -1,77 +1,159 @@
-// The host's kernel for evenly spaced outputs. Its inner loops run over outputs, so it reads a
-// matrix row by row to reduce its columns, and pays little for each of many short rows.
+// The host's kernel for axes. An iteration takes a block of outputs along the fastest kept
+// dimension.
 #pragma once
 
 #include <metrikos/detail/reduce/axes.hpp>
 
 namespace metrikos::detail {
 
+enum class HostWay {
+  short_rows,  // An output is one scalar loop.
+  rows,        // SIMD along each output's items.
+  transposed,  // Likewise, for a few columns, a batch each in turn. Plain ones are transposed
+               // first.
+  columns      // SIMD across the outputs, as many rows at a time as memory can stream.
+};
+
 template <class Problem>
 struct HostSweepKernel {
   using State = typename Problem::State;
   using Source = typename Problem::Source;
-  static constexpr int block_outputs = sizeof(State) <= 32 ? 1024 : sizeof(State) <= 128 ? 256 : 16;
+  using Task = AxesTask<VectorWalk, Problem>;
+  static constexpr int most_outputs = sizeof(State) <= 64 ? 1024 : sizeof(State) <= 256 ? 256 : 16;
+  static constexpr int long_batch =
+      VectorWalk::longest_batch<typename Problem::Formula, item_t<Source>>;
+  static constexpr int most_transposed = std::max(128 / int(sizeof(item_t<Source>)), 24);
 
-  AxesTask<VectorWalk, Problem> task;
+  Task task;
+  HostWay way;
 
   void operator()(Index block) const {
-    const auto own = task;  // Stores provably leave a copy alone.
-    const Problem& problem = own.problem;
-    const auto share = own.share_of(block);
-    const auto corner = problem.kept.at(share.first_output);
-    Uninitialized<State, block_outputs> storage;
-    State* const totals = storage.data();
-    sweep(problem, share, corner, share.outputs, totals);
-
-    if (own.parts == nullptr) {
-      const auto& step = problem.kept.dimensions[0].strides;
-      const auto length = double(problem.length());
-      for (int i = 0; i < share.outputs; ++i)
-        problem.store(corner.plus(i, step), totals[i], length);
-    } else {
-      for (int i = 0; i < share.outputs; ++i) own.emit(block, i, totals[i]);
+    const Share share = task.share_of(block);
+    const Corner corner = task.problem.kept.at(share.first_output);
+    if (way == HostWay::short_rows) {  // Loops would cost a point's coordinates more than they do.
+      if (share.items == 2) return fill_short_rows<Fold::whole, 2>(share, corner);
+      if (share.items == 3) return fill_short_rows<Fold::whole, 3>(share, corner);
+      return fill_short_rows<Fold::looped, batch_size>(share, corner);
     }
+
+    Uninitialized<State, most_outputs> storage;
+    State* const totals = storage.data();
+    std::fill_n(totals, share.outputs, task.problem.formula.identity());
+    for (Index run = share.first_run; run < share.last_run; ++run) {
+      const Corner start = corner.plus(1, task.problem.runs.at(run))
+                               .plus(share.first_item, task.problem.run.strides);
+      if (way == HostWay::columns) {
+        add_columns(start, share, run == share.first_run, totals);
+      } else {
+        add_rows(start, share, run == share.first_run, totals);
+      }
+    }
+    emit(share, corner, totals);
   }
 
  private:
-  template <class Share>
-  static void sweep(const Problem& problem, const Share& share, const SourceOffsets<Source>& corner,
-                    int count, State* totals) {
-    Uninitialized<State, block_outputs> storage;
-    State* const later = storage.data();
-    State* next = totals;
-    for (Index run = share.first_run; run < share.last_run; ++run) {
-      for (Index item = 0; item < share.items; item += batch_size) {
-        const auto start =
-            corner.plus(1, problem.runs.at(run)).plus(share.first_item + item, problem.run.strides);
-        batches(problem, start, int(Lesser{}(share.items - item, Index{batch_size})), count, next);
-        if (next == later) {
-          for (int i = 0; i < count; ++i) problem.formula.merge(totals[i], later[i]);
+  using Share = typename Task::Share;
+  using Corner = SourceOffsets<Source>;
+
+  // Each of these is a function of its own, with a copy of the problem that stores provably leave
+  // alone. GCC optimises the loops much better so.
+
+  template <Fold Kind, int Size>
+  METRIKOS_HOST_KERNEL void fill_short_rows(Share share, Corner corner) const {
+    Problem problem = task.problem;
+    for (int i = 0; i < share.outputs; ++i) {
+      Line<Source> line = problem.line(corner.plus(i, problem.kept.dimensions[0].strides));
+      Batch<Line<Source>, Line<Source>, Kind, Size> batch{line, line, int(share.items)};
+      problem.store(line.first, problem.formula.of(batch), double(share.items));
+    }
+  }
+
+  METRIKOS_HOST_KERNEL void add_rows(Corner start, Share share, bool is_first,
+                                     State* totals) const {
+    Problem problem = task.problem;
+    Corner step = problem.kept.dimensions[0].strides;
+    Corner along = problem.run.strides;
+    const bool transposes = way == HostWay::transposed;
+    const Index turn = transposes ? long_batch : share.items;
+    using Element = decltype(item_t<Source>::element);
+    constexpr int pitch = long_batch + 16;
+    [[maybe_unused]] alignas(host_line_bytes)
+        Uninitialized<Element, is_plain<Source> ? most_transposed * pitch : 1>
+            copy;
+
+    for (Index item = 0; item < share.items; item += turn, is_first = false) {
+      const Index count = Lesser{}(share.items - item, turn);
+      Corner first = start.plus(item, task.problem.run.strides);
+      const Element* prefetched = nullptr;
+      if constexpr (is_plain<Source>) {
+        if (transposes) {
+          const Element* const rows = task.problem.source.data + first.of[0];
+          copy_transposed(rows, task.problem.run.strides.of[0],
+                          task.problem.kept.dimensions[0].strides.of[0], int(count), share.outputs,
+                          copy.data(), pitch);
+          prefetched = rows;
+          problem.source.data = copy.data();
+          first.of[0] = 0;
+          step.of[0] = pitch;
+          along.of[0] = 1;
         }
-        next = later;
+      }
+      for (int i = 0; i < share.outputs; ++i) {
+        // Each output asks memory for its share of the next turn's rows.
+        if (prefetched != nullptr && task.problem.run.strides.of[0] <= 2 * share.outputs) {
+          const Index bytes = turn * task.problem.run.strides.of[0] * Index(sizeof(Element));
+          prefetch_on_host(prefetched, bytes + i * (bytes / share.outputs), bytes / share.outputs);
+        }
+        Accumulator total(problem.formula);
+        VectorWalk::add(total, Line<Source>{problem.source, first.plus(i, step), along}, count,
+                        Lane{}, !transposes);
+        if (is_first) {
+          totals[i] = total.state();
+        } else {
+          problem.formula.merge(totals[i], total.state());
+        }
       }
     }
   }
 
-  /// One batch of `size` items for each of `count` outputs.
-  static METRIKOS_INLINE void batches(const Problem& problem, const SourceOffsets<Source>& start,
-                                      int size, int count, State* states) {
-    const auto& step = problem.kept.dimensions[0].strides;
-    if (size == batch_size && Line<Source>{problem.source, start, step}.is_adjacent()) {
-      auto unit_step = step;
-      for (int operand = 0; operand < Source::operands; ++operand) unit_step.of[operand] = 1;
-      METRIKOS_VECTORIZE
-      for (int i = 0; i < count; ++i) {
-        const Line<Source> line = problem.line(start.plus(i, unit_step));
-        states[i] = problem.formula.of(
-            Batch<Line<Source>, Line<Source>, Fold::whole, batch_size>{line, line});
-      }
+  /// One batch of `size` items for each of `outputs`, which are SIMD lanes.
+  METRIKOS_HOST_KERNEL void of_each(Corner first, int size, int outputs, State* states) const {
+    Problem problem = task.problem;
+    Corner step = problem.kept.dimensions[0].strides;
+    for (int operand = 0; operand < Source::operands; ++operand) step.of[operand] = 1;
+    const Index apart = opaque(1);  // GCC cannot vectorise dense stores of mixed types.
+    METRIKOS_VECTORIZE
+    for (int i = 0; i < outputs; ++i) {
+      Line<Source> line = problem.line(first.plus(i, step));
+      Clamped<Line<Source>> items{line, size - 1};
+      states[i * apart] = problem.formula.of(
+          Batch<decltype(items), Line<Source>, Fold::guarded, batch_size, 2>{items, line, size});
+    }
+  }
+
+  /// The outputs are adjacent in each operand.
+  METRIKOS_HOST_KERNEL void add_columns(Corner start, Share share, bool is_first,
+                                        State* totals) const {
+    const Problem& problem = task.problem;
+    Uninitialized<State, most_outputs> later;
+    for (Index item = 0; item < share.items; item += batch_size, is_first = false) {
+      of_each(start.plus(item, problem.run.strides),
+              int(Lesser{}(share.items - item, Index{batch_size})), share.outputs,
+              is_first ? totals : later.data());
+      for (int i = 0; i < share.outputs && !is_first; ++i)
+        problem.formula.merge(totals[i], later.data()[i]);
+    }
+  }
+
+  METRIKOS_HOST_KERNEL void emit(Share share, Corner corner, const State* totals) const {
+    Problem problem = task.problem;
+    if (task.parts == nullptr) {
+      for (int i = 0; i < share.outputs; ++i)
+        problem.store(corner.plus(i, problem.kept.dimensions[0].strides), totals[i],
+                      double(problem.length()));
     } else {
-      for (int i = 0; i < count; ++i) {
-        const Line<Source> line = problem.line(start.plus(i, step));
-        states[i] = problem.formula.of(
-            Batch<Line<Source>, Line<Source>, Fold::looped, batch_size>{line, line, size});
-      }
+      for (int i = 0; i < share.outputs; ++i)
+        task.parts[(share.first_output + i) * task.split.parts() + share.part] = totals[i];
     }
   }
 };

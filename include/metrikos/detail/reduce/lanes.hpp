@@ -11,6 +11,7 @@
 #include <limits>
 #include <string>
 
+#include <metrikos/detail/backend/launch.hpp>
 #include <metrikos/detail/backend/packet.hpp>
 #include <metrikos/detail/reduce/walk.hpp>
 
@@ -98,8 +99,7 @@ template <class Walk, class Space, class Task>
 void run_task(const std::string& label, const Space& space, const Task& task, const Crew& crew,
               Index workers) {
   if constexpr (std::is_same_v<Walk, VectorWalk>) {
-    Kokkos::parallel_for(label, range_policy(space, workers),
-                         BlocksKernel<Task>{task, crew.outputs, workers});
+    run_range(label, space, workers, BlocksKernel<Task>{task, crew.outputs, workers}, block_grain);
   } else {
     const int size = crew.outputs * crew.lanes;
     int first_half = 1;

@@ -16,6 +16,13 @@ struct Elements {
   METRIKOS_INLINE Item<T> load(const Index* offsets) const { return {data[offsets[0]]}; }
 };
 
+template <class T>
+struct AdjacentItems {
+  const T* first;
+
+  METRIKOS_INLINE Item<T> operator[](int j) const { return {first[j]}; }
+};
+
 /// Such a source can be moved in packets.
 template <class Source>
 inline constexpr bool is_plain = false;
@@ -91,6 +98,15 @@ struct Line {
     for (int i = 0; i < Source::operands; ++i) adjacent &= step.of[i] == 1;
     return adjacent;
   }
+};
+
+/// A line's items, with its last in place of any later one.
+template <class AnyLine>
+struct Clamped {
+  const AnyLine& line;
+  int last;
+
+  METRIKOS_INLINE auto operator[](int j) const { return line[Lesser{}(j, last)]; }
 };
 
 /// The items of a line at a list of positions.

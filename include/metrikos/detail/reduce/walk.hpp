@@ -1,6 +1,7 @@
 // Feeds a line's items to a formula, a batch at a time.
 #pragma once
 
+#include <metrikos/detail/backend/simd.hpp>
 #include <metrikos/detail/reduce/sources.hpp>
 #include <metrikos/reducers/batch.hpp>
 
@@ -22,7 +23,7 @@ class Accumulator {
 
   template <Fold Kind, int Size, int Lanes, class Items, class Indices>
   METRIKOS_INLINE void add(const Items& items, const Indices& indices, int size = Size) {
-    const State next = formula_.of(Batch<Items, Indices, Kind, Size, Lanes>{items, indices, size});
+    State next = formula_.of(Batch<Items, Indices, Kind, Size, Lanes>{items, indices, size});
     if (is_empty_) {  // Short rows are a single batch, and would feel a merge.
       state_ = next;
     } else {
@@ -73,49 +74,81 @@ struct LaneWalk {
   }
 };
 
-/// The host's way: each lane takes one stretch, in batches that a compiler can vectorise.
+/// The host's way: each lane takes one stretch, in long batches that a compiler can vectorise.
 struct VectorWalk {
+  template <class Formula, class Item>
+  static constexpr int longest_batch = needs_small_batches<Formula> ? 64 : 12 * stream_lanes<Item>;
+
+  /// With `prefetches`, it asks memory for what follows an adjacent line's items.
   template <class Formula, class AnyLine>
   static METRIKOS_INLINE void add(Accumulator<Formula>& total, AnyLine line, Index length,
-                                  Lane lane) {
+                                  Lane lane, bool prefetches = true) {
     if (lane.count > 1) {
       const Index share = ceil_div<Index>(length, lane.count);
       const Index first = Lesser{}(share * lane.number, length);
       line.advance(first);
       length = Lesser{}(share, length - first);
     }
-    if (length >= batch_size) length = add_whole_batches(total, line, length);
-    if (length > 0) total.template add<Fold::looped, batch_size, 1>(line, line, int(length));
+    constexpr int longest = longest_batch<Formula, decltype(line[0])>;
+    while (length > 0) {
+      const auto size = int(Lesser{}(length, Index{longest}));
+      add_batch(total, line, size, prefetches);
+      line.advance(size);
+      length -= size;
+    }
   }
 
  private:
-  /// These return how many items are left.
-  template <int Size, int Lanes, class Formula, class AnyLine>
-  static METRIKOS_INLINE Index add_batches(Accumulator<Formula>& total, AnyLine& line,
-                                           Index length) {
-    for (; length >= Size; length -= Size) {
-      total.template add<Fold::whole, Size, Lanes>(line, line);
-      line.advance(Size);
+  static constexpr Index bytes_ahead = 2048;
+
+  template <class Item, class Formula, class Items, class Indices>
+  static METRIKOS_INLINE void fold(Accumulator<Formula>& total, const Items& items,
+                                   const Indices& indices, int size) {
+    total.template add<Fold::streamed, longest_batch<Formula, Item>, stream_lanes<Item>>(
+        items, indices, size);
+  }
+
+  template <class Formula, class Source>
+  static METRIKOS_INLINE void add_batch(Accumulator<Formula>& total, const Line<Source>& line,
+                                        int size, [[maybe_unused]] bool prefetches) {
+    if constexpr (is_plain<Source>) {
+      using T = decltype(line[0].element);
+      Uninitialized<T, longest_batch<Formula, Item<T>>> copy;
+      const T* first = line.source.data + line.first.of[0];
+      if (!line.is_adjacent()) {
+        for (int j = 0; j < size; ++j) copy.data()[j] = line[j].element;
+        first = copy.data();
+      } else if (prefetches) {
+        prefetch_on_host(first, bytes_ahead, size * Index(sizeof(T)));
+      }
+      if constexpr (std::is_same_v<T, Half>) {  // Once, for all of a formula's passes.
+        float wide[longest_batch<Formula, Item<T>>];
+        Binary16::widen_all(first, size, wide);
+        fold<Item<T>>(total, AdjacentItems<float>{wide}, line, size);
+      } else {
+        fold<Item<T>>(total, AdjacentItems<T>{first}, line, size);
+      }
+    } else if (line.is_adjacent()) {
+      fold<item_t<Source>>(total, Line<Source, true>{line.source, line.first, line.step}, line,
+                           size);
+    } else {
+      add_one_by_one(total, line, size);
     }
-    return length;
   }
 
   template <class Formula, class Source>
-  static METRIKOS_INLINE Index add_whole_batches(Accumulator<Formula>& total, Line<Source>& line,
-                                                 Index length) {
-    if (!line.is_adjacent()) return add_batches<batch_size, 1>(total, line, length);
-    Line<Source, true> adjacent{line.source, line.first, line.step};
-    length = add_batches<64, 8>(total, adjacent, length);
-    length = add_batches<32, 8>(total, adjacent, length);
-    length = add_batches<batch_size, 8>(total, adjacent, length);
-    line.first = adjacent.first;
-    return length;
+  static METRIKOS_INLINE void add_batch(Accumulator<Formula>& total, const PickedLine<Source>& line,
+                                        int size, bool /*prefetches*/) {
+    add_one_by_one(total, line, size);
   }
 
-  template <class Formula, class Source>
-  static METRIKOS_INLINE Index add_whole_batches(Accumulator<Formula>& total,
-                                                 PickedLine<Source>& line, Index length) {
-    return add_batches<batch_size, 1>(total, line, length);
+  template <class Formula, class AnyLine>
+  static METRIKOS_INLINE void add_one_by_one(Accumulator<Formula>& total, AnyLine line, int size) {
+    constexpr int longest = 48;
+    for (; size > 0; size -= longest) {
+      total.template add<Fold::looped, longest, 4>(line, line, Lesser{}(size, +longest));
+      if (size > longest) line.advance(longest);
+    }
   }
 };
 

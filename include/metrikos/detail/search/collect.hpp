@@ -11,6 +11,7 @@ namespace metrikos::detail {
 enum class Keep {
   all,      // Each at its column's place.
   bounded,  // Those before the query's bound.
+  best,     // Likewise, but each takes the place of the worst in a full list: on the host.
   nearest   // One, which is kept as the bound itself: see `squeezed`.
 };
 
@@ -49,7 +50,8 @@ struct Collector {
       if (squeezed(candidate) < lists.bounds[i].key)
         Kokkos::atomic_fetch_min(&lists.bounds[i].key, squeezed(candidate));
     } else if (candidate < lists.bounds[i] && candidate.index != self + queries[i]) {
-      lists.append(i, candidate);
+      !in_gpu_code&& keep == Keep::best ? lists.keep_best(i, candidate)
+                                        : lists.append(i, candidate);
     }
   }
 };
@@ -70,6 +72,7 @@ struct Collect {
         : collector_(collect.collector), first_(first), columns_(columns) {
       METRIKOS_DEVICE_UNROLL()
       for (int row = 0; row < Rows::slots; ++row) {  // All at once, so that the loads overlap.
+        if (!in_gpu_code && first + row * Rows::threads >= collect.queries) break;
         const Index i = first + row * Rows::threads;
         limits_[row] =
             i < collect.queries ? collector_.limit<Distance>(i, columns.first) : Distance();
@@ -97,6 +100,8 @@ struct Collect {
       }
       for_each_not_above<Columns::slots>(distances, count, limit, [&](int slot, Distance distance) {
         collector_.offer(i, columns_.first + columns_.offset(slot), key_of(distance));
+        if (!in_gpu_code && collector_.keep == Keep::best)
+          limit = collector_.limit<Distance>(i, columns_.first);
       });
     }
 
@@ -138,6 +143,7 @@ METRIKOS_INLINE void for_cells(Index down, Index across, Index first, Index apar
 template <class Engine>
 struct CollectKernel {
   Engine engine;
+  int height;  // If this is not 0, a lone thread takes so many queries, with all the points.
 
   template <class Team>
   METRIKOS_INLINE void operator()(const Team& team) const {
@@ -155,28 +161,42 @@ struct CollectKernel {
     Engine own = engine;
     own.sweep.x.rows = own.consumer.queries = engine.consumer.collector.queries.count.get();
     auto& scratch = scratch_of<Engine>(team);
+    const Index across = ceil_div(own.sweep.y.rows, columns);
+    const bool owns_queries = Engine::Tile::team_size == 1 && height > 0;
+    const Index top = owns_queries ? Index{team.league_rank()} * height : 0;
+    if (owns_queries)
+      own.sweep.x.rows = own.consumer.queries = Lesser{}(own.sweep.x.rows, top + height);
     bool is_first = true;
-    for_cells(ceil_div(own.sweep.x.rows, rows), ceil_div(own.sweep.y.rows, columns),
-              team.league_rank(), team.league_size(),
+    for_cells(owns_queries ? 1 : ceil_div(own.sweep.x.rows, rows), across,
+              owns_queries ? 0 : team.league_rank(), owns_queries ? 1 : team.league_size(),
               [&](Index row, Index column) METRIKOS_INLINE_LAMBDA {
                 if (!is_first) team.team_barrier();
                 is_first = false;
-                own.run_tile(team, {row * rows, column * columns}, scratch);
+                if (owns_queries) column = scattered(column, across);
+                own.run_tile(team, {top + row * rows, column * columns}, scratch);
               });
+  }
+
+ private:
+  /// A permutation, so that points that come farthest first do not each enter a list.
+  static METRIKOS_INLINE Index scattered(Index number, Index count) {
+    constexpr Index prime = 2654435761;  // Above any count.
+    return (number + 1) * prime % count;
   }
 };
 
 template <class Tile, class Space, class T, class Formula>
 void collect_by_tiles(const std::string& label, const Space& space, const Matrix<const T>& x,
                       const Matrix<const T>& y, const Formula& formula, const Collector& collector,
-                      Index most_teams) {
+                      Index most_teams, int height) {
   const auto engine = engine_of<Tile>(sweep_of<Tile>(x, y, formula),
                                       Collect<Tile, searched_t<T, Formula>>{collector, x.rows});
   using Engine = std::decay_t<decltype(engine)>;
-  const Index tiles =
-      ceil_div<Index>(x.rows, Tile::Rows::points) * ceil_div<Index>(y.rows, Tile::Columns::points);
-  run_teams<Tile::team_size, Tile::resident, typename Engine::Scratch, Tile::scratch_level>(
-      label, space, std::min(tiles, most_teams), CollectKernel<Engine>{engine});
+  const Index tiles = height > 0 ? ceil_div<Index>(x.rows, height)
+                                 : ceil_div<Index>(x.rows, Tile::Rows::points) *
+                                       ceil_div<Index>(y.rows, Tile::Columns::points);
+  run_teams<Tile::team_size, Tile::resident, typename Engine::Scratch>(
+      label, space, std::min(tiles, most_teams), CollectKernel<Engine>{engine, height});
 }
 
 /// Measures one pair at a time.

@@ -1,6 +1,8 @@
 // Where a search gathers its candidates: a list for each query, in no particular order.
 #pragma once
 
+#include <algorithm>
+
 #include <metrikos/detail/primitives/select.hpp>
 #include <metrikos/detail/search/candidate.hpp>
 #include <metrikos/detail/search/subsets.hpp>
@@ -35,6 +37,28 @@ struct Lists {
     const Index place = Kokkos::atomic_fetch_add(counts + i, Index{1});
     if (place < capacity) (*this)[i][place] = candidate;
   }
+
+  /// For a list that no other thread uses. Once full it is a heap, whose top gives the bound.
+  METRIKOS_INLINE void keep_best(Index i, Candidate candidate) const {
+    Candidate* const heap = (*this)[i];
+    const auto sink = [&](Index place, Candidate own) {
+      for (Index child = 2 * place + 1; child < capacity; child = 2 * place + 1) {
+        child += Index(heap[child] < heap[Lesser{}(child + 1, capacity - 1)]);
+        if (!(own < heap[child])) break;
+        heap[place] = heap[child];
+        place = child;
+      }
+      heap[place] = own;
+    };
+    if (counts[i] == capacity) {
+      sink(0, candidate);
+    } else {
+      heap[counts[i]++] = candidate;
+      if (counts[i] < capacity) return;
+      for (Index place = capacity / 2 - 1; place >= 0; --place) sink(place, heap[place]);
+    }
+    bounds[i] = heap[0];
+  }
 };
 
 /// Keeps those of a list's `count` ≥ k candidates that `may_stay(candidate, kth)`, given the k-th
@@ -45,9 +69,14 @@ METRIKOS_INLINE Candidate cut(const Squad& squad, Candidate* list, Index& count,
   // A long list is first cut by the k-th of a part of it, since that takes many passes to find.
   Index part = k > 1 && count > 8 * k + 64 ? Index(std::sqrt(float(count) * float(k))) : count;
   for (;; part = count) {
+#ifdef __CUDA_ARCH__
     const Candidate kth = kth_of(
         squad, part, k, [=](Index place) { return list[place]; }, Candidate::first(),
         Candidate::last());
+#else
+    std::nth_element(list, list + k - 1, list + part);
+    const Candidate kth = list[k - 1];
+#endif
     const bool is_final = part == count;
     count = keep_if(
         squad, list, count, [&](const Candidate& own) { return may_stay(own, kth); }, list);

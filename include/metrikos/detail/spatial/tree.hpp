@@ -168,17 +168,15 @@ OrderedPoints<T> ordered(Call<Space>& call, const Matrix<const T>& points,
         call.template temporary<std::int32_t>(n, "order")};
   };
   const auto unsorted = buffer();
-  Kokkos::parallel_for(
-      call.label("keys"), range_policy(call.space(), n),
-      CurveKeysKernel<T>{points, unfolding, chart, unsorted.keys, unsorted.values});
+  run_range(call.label("keys"), call.space(), n,
+            CurveKeysKernel<T>{points, unfolding, chart, unsorted.keys, unsorted.values});
   const auto sorted = stable_sort(call, unsorted, buffer(), n, key_bits(points.columns));
 
   const Index leaves = ceil_div<Index>(n, leaf_size);
   const OrderedPoints<T> result{call.template temporary<Site<T>>(n, "sites"),
                                 call.template temporary<Leaf>(leaves, "leaves"), sorted.keys, n};
-  Kokkos::parallel_for(
-      call.label("arrange"), range_policy(call.space(), leaves * leaf_size),
-      ArrangeKernel<T>{points, unfolding, chart, sorted.values, result, most_blur});
+  run_range(call.label("arrange"), call.space(), leaves * leaf_size,
+            ArrangeKernel<T>{points, unfolding, chart, sorted.values, result, most_blur});
   return result;
 }
 
@@ -194,12 +192,11 @@ Tree<T> tree_of(Call<Space>& call, const Matrix<const T>& points, const Unfoldin
   Tree<T> tree{ordered(call, points, unfolding, chart, &chart->points_blur), nullptr, 2, chart};
   while (Index{tree.first_leaf} * leaf_size < points.rows) tree.first_leaf *= 2;
   tree.nodes = call.template temporary<Node>(2 * Index{tree.first_leaf}, "boxes");
-  Kokkos::parallel_for(call.label("leaf_boxes"), range_policy(call.space(), tree.first_leaf),
-                       LeafBoxesKernel<T>{tree});
+  run_range(call.label("leaf_boxes"), call.space(), tree.first_leaf, LeafBoxesKernel<T>{tree});
   for (Index finished = tree.first_leaf; finished > 2; finished >>= UpperBoxesKernel<T>::levels) {
     const Index first = std::max<Index>(finished >> UpperBoxesKernel<T>::levels, 2);
-    Kokkos::parallel_for(call.label("boxes"), range_policy(call.space(), finished - first),
-                         UpperBoxesKernel<T>{tree, first, finished});
+    run_range(call.label("boxes"), call.space(), finished - first,
+              UpperBoxesKernel<T>{tree, first, finished});
   }
   return tree;
 }
