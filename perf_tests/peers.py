@@ -2,7 +2,8 @@
 
 usage: peers.py {host,gpu} CASES.csv > TIMES.csv
 
-The host's peers are NumPy, SciPy, scikit-learn and Faiss; the GPU's are PyTorch, CuPy and JAX.
+The host's peers are NumPy, SciPy, scikit-learn, Faiss and PyTorch; the GPU's are PyTorch, CuPy and
+JAX.
 """
 
 import csv
@@ -11,6 +12,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 Case = dict[str, str]
@@ -51,6 +53,7 @@ def draw(case: Case, *extents: str) -> Any:
 def host_cdist(case: Case) -> Peers:
     import faiss
     import numpy as np
+    import torch
     from scipy.spatial import distance
     from sklearn.metrics import pairwise_distances
 
@@ -66,6 +69,7 @@ def host_cdist(case: Case) -> Peers:
     name = {0: "hamming", 1: "cityblock", 2: "euclidean", np.inf: "chebyshev"}.get(p)
     options = {} if name else {"p": p}
     yield "scipy", lambda: distance.cdist(x, y, name or "minkowski", out=out, **options)
+    yield "torch", lambda: torch.cdist(torch.from_numpy(x), torch.from_numpy(y), p)
     if p == 2:
         yield "scikit-learn", lambda: pairwise_distances(x, y)
     if p > 0 and case["dtype"] == "f32":
@@ -75,11 +79,14 @@ def host_cdist(case: Case) -> Peers:
 
 
 def host_condensed(case: Case) -> Peers:
+    import torch
     from scipy.spatial import distance
 
     x = draw(case, "n", "d")
     if case["op"] == "pdist":
         yield "scipy", lambda: distance.pdist(x, case["variant"])
+        if case["variant"] == "euclidean":
+            yield "torch", lambda: torch.pdist(torch.from_numpy(x))
     else:
         condensed = distance.pdist(draw(case | {"d": "1"}, "n", "d"))
         yield "scipy", lambda: distance.squareform(condensed)
@@ -121,6 +128,7 @@ AXES = {"reduce_rows": 1, "reduce_cols": 0, "reduce_all": None}
 
 
 def host_reduce(case: Case) -> Peers:
+    import torch
     from scipy import stats
 
     x, axis = draw(case, "n", "m"), AXES[case["op"]]
@@ -128,6 +136,21 @@ def host_reduce(case: Case) -> Peers:
         yield "scipy", lambda: stats.describe(x, axis)
     elif case["variant"] in ("sum", "var", "argmax"):
         yield "numpy", lambda: getattr(x, case["variant"])(axis)
+        yield "torch", lambda: getattr(torch, case["variant"])(torch.from_numpy(x), axis)
+
+
+def host_elementwise(case: Case) -> Peers:
+    import numpy as np
+    import torch
+
+    arrays = abs(draw(case, "n", "m")), draw(case, "n", "m"), draw(case, "n", "m")
+    if case["op"] == "allclose":
+        arrays[1][:] = arrays[0]
+    for library, (x, y, out) in ((np, arrays), (torch, map(torch.from_numpy, arrays))):
+        if case["op"] == "allclose":
+            yield library.__name__, partial(library.allclose, x, y)
+        elif case["variant"] in ("add", "floor_divide", "pow"):
+            yield library.__name__, partial(getattr(library, case["variant"]), x, y, out=out)
 
 
 def jitted(function: Callable[..., Any], *tensors: Any) -> Callable[[], Any]:
@@ -215,6 +238,7 @@ def main(machine: str, path: str) -> None:
     operations = {"cdist": cdist} | dict.fromkeys(AXES, reduce)
     if machine == "host":
         operations |= {"pdist": host_condensed, "squareform": host_condensed, "knn": host_knn}
+        operations |= {"transform": host_elementwise, "allclose": host_elementwise}
         operations |= {"knn_graph": host_graph, "radius_graph": host_graph}
     else:
         operations |= {"knn": gpu_search, "radius": gpu_search}

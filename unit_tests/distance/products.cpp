@@ -134,6 +134,13 @@ TYPED_TEST(Products, KeepTheBoundOnDataBuiltToHurt) {
       {20});
 }
 
+TYPED_TEST(Products, KeepTheBoundWhenEqualTermsAllRoundOneWay) {
+  const auto z = normal_table<double>(200, 8, 1);
+  const auto points = table_from<typename TypeParam::T>(
+      200, 64, [&](auto i, auto k) { return k < 8 ? z(i, k) : 0.1 * (i % 2); });
+  EXPECT_TRUE(this->euclidean().match(points, points));
+}
+
 TYPED_TEST(Products, KeepTheBoundAcrossTheLimitsOnNorms) {
   using Limits = std::numeric_limits<typename TypeParam::T>;
   const double least = std::sqrt(Limits::min()) / Limits::epsilon();

@@ -17,22 +17,23 @@ inline constexpr bool is_sum_of_squares<IntegerPowerSum<2, Root>> = true;
 template <>
 inline constexpr bool is_sum_of_squares<HalfChord> = true;
 
-/// The least Σg² that is trusted, given |x|² + |y|². Errors grow by the ratio of the two, and a
-/// root halves them again. Between unit rows only absolute errors count, and that equal rows are
-/// seen.
-template <class Formula, bool IsSplit, class T>
+/// The least Σg² that is trusted, given |x|² + |y|². Errors grow by the ratio of the two, which may
+/// be up to `Ratio`. Between unit rows only absolute errors count, and that equal rows are seen.
+template <class Formula, int Ratio, class T>
 METRIKOS_INLINE T least_trusted(T norms) {
   if constexpr (std::is_same_v<Formula, HalfChord>) {
     return max_or_nan(256 * Float<T>::epsilon * norms, norms - 3);
   } else {
-    constexpr int ratio =
-        (std::is_same_v<Formula, IntegerPowerSum<2, 2>> ? 3 : 2) + (IsSplit ? 1 : 0);
-    return T(1.0 / ratio) * norms;
+    return T(1.0 / Ratio) * norms;
   }
 }
 
 template <class Formula, class T>
 struct Estimate {
+  /// A root halves errors, and tensor cores round less often than a running sum.
+  static constexpr int ratio =
+      (std::is_same_v<Formula, IntegerPowerSum<2, 2>> ? 3 : 2) + (is_split<T> ? 1 : 0);
+
   T squares;
   bool is_trusted;
 
@@ -41,7 +42,7 @@ struct Estimate {
     const T norms = u.square + v.square;
     squares = is_split<T> ? multiply_add(-2 * u.unit, dot * v.unit, norms)
                           : multiply_add(T(-2), dot, norms);
-    is_trusted = squares >= least_trusted<Formula, is_split<T>>(norms);
+    is_trusted = squares >= least_trusted<Formula, ratio>(norms);
   }
 
   METRIKOS_INLINE T distance([[maybe_unused]] const Formula& formula,

@@ -23,9 +23,10 @@ T squared_gaps(const Vector<const T>& u, const Vector<const T>& v) {
   return T(sum.value());
 }
 
+/// 2x·y is then at most the sum of squares, so its runs of additions lose no more than those would.
 template <class Formula, class T>
 METRIKOS_HOST_INLINE bool is_trusted(T squares, T norms) {
-  return squares > least_trusted<Formula, false>(norms) + least_precise<T> / Float<T>::epsilon;
+  return squares > least_trusted<Formula, 2>(norms) + least_precise<T> / Float<T>::epsilon;
 }
 
 /// Points less a centre, in groups. The last point fills the last group.
