@@ -30,9 +30,10 @@ METRIKOS_INLINE T least_trusted(T norms) {
 
 template <class Formula, class T>
 struct Estimate {
-  /// A root halves errors, and tensor cores round less often than a running sum.
-  static constexpr int ratio =
-      (std::is_same_v<Formula, IntegerPowerSum<2, 2>> ? 3 : 2) + (is_split<T> ? 1 : 0);
+  /// A root halves errors. Only floats can spend that, since their sums are rounded less often.
+  static constexpr int ratio = !is_split<T>                                     ? 2
+                               : std::is_same_v<Formula, IntegerPowerSum<2, 2>> ? 4
+                                                                                : 3;
 
   T squares;
   bool is_trusted;
