@@ -6,6 +6,8 @@ project(
   LANGUAGES CXX)
 
 option(Metrikos_ENABLE_KOKKOSKERNELS "Build what needs Kokkos Kernels' CrsMatrix or GEMM" ON)
+option(Metrikos_ENABLE_MPI "Build Metrikos::mpi" OFF)
+option(Metrikos_ENABLE_GPU_AWARE_MPI "Hand MPI device buffers without asking whether it takes them" OFF)
 option(Metrikos_ENABLE_EXAMPLES "Build the programs in docs/examples" ${PROJECT_IS_TOP_LEVEL})
 option(Metrikos_ENABLE_TESTS "Build the unit tests (needs GoogleTest)" OFF)
 option(Metrikos_ENABLE_BENCHMARKS "Build the benchmark (needs Google Benchmark)" OFF)
@@ -22,10 +24,14 @@ include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(src)
+if(Metrikos_ENABLE_MPI)
+  add_subdirectory(src/mpi)
+endif()
 include(cmake/Install.cmake)
 
 if(Metrikos_ENABLE_TESTS)
   enable_testing()
+  include(cmake/MpiTests.cmake)
   add_subdirectory(unit_tests)
 endif()
 if(Metrikos_ENABLE_BENCHMARKS)

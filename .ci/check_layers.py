@@ -25,6 +25,7 @@ LAYERS = [
     "detail/covariance/",
     "detail/dispatch/",
     "precompiled/",
+    "detail/ranks/",
     "distance/",
     "distance.hpp",
     "neighbors/",
@@ -36,6 +37,8 @@ LAYERS = [
     "moments/",
     "moments.hpp",
     "metrikos.hpp",
+    "mpi/",
+    "mpi.hpp",
 ]
 
 

@@ -45,6 +45,15 @@ if(Metrikos_ENABLE_KOKKOSKERNELS AND NOT TARGET Kokkos::kokkoskernels)
   endif()
 endif()
 
+if(Metrikos_ENABLE_MPI AND NOT TARGET MPI::MPI_CXX)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX QUIET)
+  if(NOT MPI_FOUND)
+    message(FATAL_ERROR "MPI was not found. Install it (libopenmpi-dev and openmpi-bin on Debian), or "
+                        "set Metrikos_ENABLE_MPI=OFF.")
+  endif()
+endif()
+
 # Finds `package`, or builds it from the source package `source` with the remaining arguments.
 macro(metrikos_find_or_supply package source binary_package)
   find_package(${package} CONFIG QUIET)

@@ -49,7 +49,7 @@ macro(metrikos_precompile_search name coordinate)
          "void find_within(${shared}, const Radii&, bool, const GraphSink&)")
     if(formula MATCHES "PowerSum|Chebyshev")
       list(APPEND signatures "void find_within_by_tree(${shared}, const Radii&, bool,\
- const std::function<GraphEntries<@T@>(const std::size_t*, Index)>&)")
+ const OpenGraph<@T@>&)")
     endif()
   endforeach()
   metrikos_precompile(search ${name} ${signatures})

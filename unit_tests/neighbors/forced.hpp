@@ -118,10 +118,10 @@ struct Forced {
       with_search(
           x, y,
           [&](auto& call, const auto& rows, const auto& points, const auto& formula, auto zero) {
-            find_nearest(
-                call, tuning, rows, points, formula, k,
-                detail::nearest_sink<decltype(zero)>(call, detail::columns_of(indices),
-                                                     detail::columns_of(distances), false));
+            find_nearest(call, tuning, rows, points, formula, k,
+                         detail::nearest_sink<decltype(zero)>(call, detail::columns_of(indices),
+                                                              detail::columns_of(distances),
+                                                              detail::no_self));
           });
     });
   }

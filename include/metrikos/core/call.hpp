@@ -53,6 +53,11 @@ class Call : public Checks {
     if (is_profiled_) Kokkos::Profiling::pushRegion(region());
   }
 
+  /// A step of `outer`, whose temporaries the next step reuses.
+  Call(const char* function, Call& outer) : Call(function, outer.workspace_) {
+    buffers_taken_ = outer.buffers_taken_;
+  }
+
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
@@ -87,6 +92,11 @@ class Call : public Checks {
   T* budgeted(std::size_t buffer, Index count, const char* step) {
     return static_cast<T*>(
         workspace_->buffer(buffer, std::size_t(count) * sizeof(T), [&] { return name_of(step); }));
+  }
+
+  /// Host memory to copy through. Each request ends the use of the last.
+  char* host_buffer(std::size_t bytes) {
+    return workspace_->host_buffer(bytes, name_of("staging"));
   }
 
   /// Has `fill(out)` write to a rank-0 View, waits for the instance, and returns the value.

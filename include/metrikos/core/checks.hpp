@@ -1,6 +1,7 @@
 // Argument checks. They read only the shapes and addresses of Views, never their values.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <sstream>
@@ -22,6 +23,8 @@ struct Argument {
   int rank;
   std::array<Index, max_rank> extents;
   std::array<Index, max_rank> strides;
+
+  bool is_empty() const { return std::count(extents.begin(), extents.begin() + rank, 0) > 0; }
 };
 
 template <class View>

@@ -26,17 +26,15 @@ class Workspace {
   void* buffer(std::size_t number, std::size_t bytes, const Label& label) {
     if (bytes == 0) return nullptr;
     if (number >= buffers_.size()) buffers_.resize(number + 1);
-    Buffer& held = buffers_[number];
-    if (held.size() < bytes) {
-      if (held.size() > 0) wait_for_users();
-      held = Buffer();  // Free first: the two need not fit together.
-      held = allocate_uninitialized<Buffer>(space_, label(), bytes);
-    }
-    return held.data();
+    return grown(buffers_[number], bytes, label);
+  }
+
+  char* host_buffer(std::size_t bytes, const std::string& label) {
+    return grown(host_buffer_, bytes, [&] { return label; });
   }
 
   std::size_t bytes() const {
-    std::size_t total = 0;
+    std::size_t total = host_buffer_.size();
     for (const Buffer& held : buffers_) total += held.size();
     return total;
   }
@@ -44,15 +42,27 @@ class Workspace {
   void release() {
     if (bytes() > 0) wait_for_users();
     buffers_.clear();
+    host_buffer_ = {};
   }
 
  private:
   using Buffer = Kokkos::View<char*, typename Space::memory_space>;
 
+  template <class View, class Label>
+  char* grown(View& held, std::size_t bytes, const Label& label) {
+    if (held.size() < bytes) {
+      if (held.size() > 0) wait_for_users();
+      held = View();  // Free first: the two need not fit together.
+      held = allocate_uninitialized<View>(space_, label(), bytes);
+    }
+    return held.data();
+  }
+
   void wait_for_users() const { fence(space_, "Metrikos::Context::release"); }
 
   Space space_;
   std::vector<Buffer> buffers_;
+  Kokkos::View<char*, typename StagingSpace<Space>::type> host_buffer_;
 };
 
 }  // namespace metrikos::detail

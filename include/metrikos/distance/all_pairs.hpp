@@ -7,6 +7,18 @@
 #include <metrikos/precompiled/pairs.hpp>
 
 namespace metrikos {
+namespace detail {
+
+template <class Batching, class Space, class T, class Formula, class X, class Y, class Out>
+void fill_distances(Call<Space>& call, Coordinates<T> /*type*/, const Formula& formula,
+                    const Stack<const X>& x, const Stack<const Y>& y, const Stack<Out>& out) {
+  with_encoded<T>(call, x, y, formula,
+                  [&](const auto& rows, const auto& columns, const auto& form) {
+                    fill_matrices<Batching>(call, rows, columns, form, out);
+                  });
+}
+
+}  // namespace detail
 
 /// Writes the distance between row i of `x` (n×d) and row j of `y` (m×d) to `out(i, j)`. With
 /// rank 3, the first axis of all three counts such problems.
@@ -34,11 +46,8 @@ void cdist(const On& on, const X& x, const Y& y, const Out& out, const Metric& m
                outs.first.columns, " columns");
 
   with_checked_formula(call, x, y, out, metric, [&](auto coordinates, const auto& formula) {
-    with_encoded<typename decltype(coordinates)::type>(
-        call, xs, ys, formula, [&](const auto& rows, const auto& columns, const auto& form) {
-          fill_matrices<std::conditional_t<rank == 3, Batches, OneBatch>>(call, rows, columns, form,
-                                                                          outs);
-        });
+    fill_distances<std::conditional_t<rank == 3, Batches, OneBatch>>(call, coordinates, formula, xs,
+                                                                     ys, outs);
   });
 }
 

@@ -50,6 +50,25 @@ struct CopyOffsetsKernel {
   KOKKOS_FUNCTION void operator()(Index i) const { to[i] = from == nullptr ? 0 : from[i]; }
 };
 
+template <class Out, class Space, class T, class FilterTile, class Formula>
+void fill_graph(Call<Space>& call, const tuning::Search& tuning, const Matrix<const T>& x,
+                const SearchPoints<T, FilterTile>& points, const Formula& formula,
+                const Radii& radii, bool leaves_out_self, const OpenGraph<Out>& open) {
+  if constexpr (can_prune<T, Formula>) {
+    if (repays_a_tree(tuning, x.rows, points))
+      return find_within_by_tree(call, tuning, x, points, formula, radii, leaves_out_self, open);
+  }
+  GraphEntries<Out> graph{};
+  const GraphSink sink{
+      [&](const std::size_t* offsets, Index entries) { graph = open(offsets, entries); },
+      [&](Index first, Index count, const Candidate* entries) {
+        run_range(call.label("write"), call.space(), count,
+                  WriteEntriesKernel<searched_t<T, Formula>, Out>{entries, graph.columns + first,
+                                                                  graph.values + first});
+      }};
+  find_within(call, tuning, x, points, formula, radii, leaves_out_self, sink);
+}
+
 /// Gives `graph` a new shape, and fills it.
 template <class Space, class Graph>
 class GraphWriter {
@@ -78,34 +97,16 @@ class GraphWriter {
   void fill(const tuning::Search& tuning, const Matrix<const T>& x,
             const SearchPoints<T, FilterTile>& points, const Formula& formula, const Radii& radii,
             bool leaves_out_self) const {
-    if constexpr (can_prune<T, Formula>) {
-      if (repays_a_tree(tuning, x.rows, points)) {
-        const std::function<GraphEntries<Out>(const std::size_t*, Index)> opened =
-            [this](const std::size_t* offsets, Index entries) {
-              open(offsets, entries);
-              return GraphEntries<Out>{graph_.graph.entries.data(), data_of<Out>(graph_.values)};
-            };
-        return find_within_by_tree(call_, tuning, x, points, formula, radii, leaves_out_self,
-                                   opened);
-      }
-    }
-    find_within(call_, tuning, x, points, formula, radii, leaves_out_self,
-                sink<searched_t<T, Formula>>());
+    fill_graph<Out>(
+        call_, tuning, x, points, formula, radii, leaves_out_self,
+        [this](const std::size_t* offsets, Index entries) {
+          open(offsets, entries);
+          return GraphEntries<Out>{graph_.graph.entries.data(), data_of<Out>(graph_.values)};
+        });
   }
 
  private:
   using Out = element_t<typename Graph::values_type>;
-
-  template <class Distance>
-  GraphSink sink() const {
-    return {[this](const std::size_t* offsets, Index entries) { open(offsets, entries); },
-            [this](Index first, Index count, const Candidate* entries) {
-              run_range(
-                  call_.label("write"), call_.space(), count,
-                  WriteEntriesKernel<Distance, Out>{entries, graph_.graph.entries.data() + first,
-                                                    data_of<Out>(graph_.values) + first});
-            }};
-  }
 
   static constexpr const char* label = "Metrikos::graph";
 

@@ -8,9 +8,10 @@
 namespace metrikos {
 namespace detail {
 
+/// Checks all the arguments, and returns the edges.
 template <class Space, class X, class Y, class Edges, class Counts, class Metric>
-void count_pairs(Call<Space>& call, const tuning::Search& tuning, const X& x, const Y& y,
-                 const Edges& edges, const Counts& counts, const Metric& metric, Pairing pairing) {
+std::vector<double> checked_edges(const Call<Space>& call, const X& x, const Y& y,
+                                  const Edges& edges, const Counts& counts, const Metric& metric) {
   static_assert(is_view_of_rank<Edges, 1>() && is_view_of_rank<Counts, 1>(),
                 "metrikos::pair_histogram: edges and counts must be Views of rank 1");
   using Count = typename Counts::value_type;
@@ -40,18 +41,33 @@ void count_pairs(Call<Space>& call, const tuning::Search& tuning, const X& x, co
     call.require(number == 0 || limits[number - 1] <= limits.back(), "edge ", number, " is ",
                  limits.back(), ", which is below the one before it");
   }
-  const Searched<element_t<Y>, Metric> searched{ys, metric};
-  check_search<float>(call, xs, searched, outputs);
-  if (bins.size == 0) return;
+  check_search<float>(call, xs, Searched<element_t<Y>, Metric>{ys, metric}, outputs);
+  return limits;
+}
 
-  run_range(call.label("clear"), call.space(), bins.size, ClearCountsKernel<Count>{bins});
-  if (xs.rows == 0) return;
-  with_search<float>(call, xs, searched,
+template <class Space, class X, class Y, class Count, class Metric>
+void add_pairs(Call<Space>& call, const tuning::Search& tuning, const Matrix<const X>& x,
+               const Matrix<const Y>& y, const std::vector<double>& edges,
+               const Vector<Count>& bins, const Metric& metric, Pairing pairing) {
+  if (x.rows == 0) return;
+  with_search<float>(call, x, Searched<Y, Metric>{y, metric},
                      [&](const auto& rows, const auto& points, const auto& formula) {
                        with_walk(call, tuning, rows, points.rows, formula,
-                                 PairFilter{pairing, true, {{limits.back()}}},
-                                 [&](const auto& walk) { count_walk(call, walk, limits, bins); });
+                                 PairFilter{pairing, true, {{edges.back()}}},
+                                 [&](const auto& walk) { count_walk(call, walk, edges, bins); });
                      });
+}
+
+template <class Space, class X, class Y, class Edges, class Counts, class Metric>
+void count_pairs(Call<Space>& call, const tuning::Search& tuning, const X& x, const Y& y,
+                 const Edges& edges, const Counts& counts, const Metric& metric, Pairing pairing) {
+  using Count = typename Counts::value_type;
+  const std::vector<double> limits = checked_edges(call, x, y, edges, counts, metric);
+  const auto bins = vector_of<Count>(counts);
+  if (bins.size == 0) return;
+  run_range(call.label("clear"), call.space(), bins.size, ClearCountsKernel<Count>{bins});
+  add_pairs(call, tuning, matrix_of<const element_t<X>>(x), matrix_of<const element_t<Y>>(y),
+            limits, bins, metric, pairing);
 }
 
 }  // namespace detail

@@ -15,7 +15,7 @@ struct WriteNearest {
   Subset queries;
   Matrix<Number> indices;
   Matrix<Out> distances;
-  bool leaves_out_self;
+  Index self;  // The point that query 0 is, if each query is to leave itself out.
   Divisor pieces;
 
   KOKKOS_FUNCTION void operator()(Index item, const Squad& squad) const {
@@ -23,8 +23,10 @@ struct WriteNearest {
     const Candidate* const row = &sorted(number, 0);
     const Index i = first + queries[number];
     const Index k = indices.columns;
-    const auto place_if_self = [&](Index place) { return row[place].index == i ? place : k; };
-    const Index gap = leaves_out_self ? least_of(squad, k, place_if_self, k) : k;
+    const auto place_if_self = [&](Index place) {
+      return row[place].index == self + i ? place : k;
+    };
+    const Index gap = self != no_self ? least_of(squad, k, place_if_self, k) : k;
     for (Index rank = piece * squad.size() + squad.lane(); rank < k;
          rank += pieces.value() * squad.size()) {
       const Candidate neighbor = row[rank < gap ? rank : rank + 1];
@@ -36,17 +38,16 @@ struct WriteNearest {
 
 template <class Distance, class Space, class Number, class Out>
 NearestSink nearest_sink(const Call<Space>& call, const Matrix<Number>& indices,
-                         const Matrix<Out>& distances, bool leaves_out_self) {
+                         const Matrix<Out>& distances, Index self) {
   return [=, &call](Index first, const Subset& queries, const Matrix<const Candidate>& sorted) {
     // Long rows are written in pieces, where that is simple.
-    const bool is_cut = !leaves_out_self && queries.count.actual == nullptr;
+    const bool is_cut = self == no_self && queries.count.actual == nullptr;
     const Index pieces = is_cut ? ceil_div<Index>(indices.columns, 1024) : 1;
-    for_each_by_squad(
-        call.label("write"), call.space(), {queries.count.most * pieces, queries.count.actual},
-        indices.columns,
-        WriteNearest<Distance, Number, Out>{sorted, first, queries, indices, distances,
-                                            leaves_out_self, Divisor(pieces)},
-        light_grain / (indices.columns + 4));
+    for_each_by_squad(call.label("write"), call.space(),
+                      {queries.count.most * pieces, queries.count.actual}, indices.columns,
+                      WriteNearest<Distance, Number, Out>{sorted, first, queries, indices,
+                                                          distances, self, Divisor(pieces)},
+                      light_grain / (indices.columns + 4));
   };
 }
 
@@ -59,9 +60,9 @@ std::array<Argument, 2> arguments_of(const Indices& indices, const Distances& di
 }
 
 template <class Space, class X, class Y, class Metric, class Indices, class Distances>
-void search_nearest(Call<Space>& call, const Matrix<const X>& queries,
-                    const Searched<Y, Metric>& searched, const Indices& indices,
-                    const Distances& distances, bool leaves_out_self) {
+void check_nearest(const Call<Space>& call, const Matrix<const X>& queries,
+                   const Searched<Y, Metric>& searched, const Indices& indices,
+                   const Distances& distances, bool leaves_out_self) {
   using Number = typename Indices::value_type;
   using Out = element_t<Distances>;
   static_assert(std::is_integral_v<Number> && (sizeof(Number) == 4 || sizeof(Number) == 8),
@@ -76,7 +77,6 @@ void search_nearest(Call<Space>& call, const Matrix<const X>& queries,
   const auto numbers = columns_of(indices);
   const auto values = columns_of(distances);
   const Index k = numbers.columns;
-  const Index m = searched.points.rows;
   check_search<Out>(call, queries, searched, outputs);
   call.require(numbers.rows == values.rows && k == values.columns, "indices is ", numbers.rows,
                " by ", k, " but distances is ", values.rows, " by ", values.columns);
@@ -85,19 +85,35 @@ void search_nearest(Call<Space>& call, const Matrix<const X>& queries,
   call.output(outputs[0]);
   call.output(outputs[1]);
   call.disjoint(outputs[0], outputs[1]);
-  if (queries.rows == 0 || k == 0) return;
+}
 
+template <class Number>
+void check_candidates(const Checks& checks, Index k, Index m, bool leaves_out_self) {
   const Index extra = leaves_out_self ? 1 : 0;
-  call.require(k + extra <= m, "k is ", k, " but there are only ", m - extra,
-               leaves_out_self ? " other points" : " points");
-  call.require(std::uint64_t(m - 1) <= std::uint64_t(std::numeric_limits<Number>::max()),
-               "32-bit indices cannot number ", m, " points");
+  checks.require(k + extra <= m, "k is ", k, " but there are only ", m - extra,
+                 leaves_out_self ? " other points" : " points");
+  checks.require(std::uint64_t(m - 1) <= std::uint64_t(std::numeric_limits<Number>::max()),
+                 "32-bit indices cannot number ", m, " points");
+}
 
-  with_search<Out>(call, queries, searched, [&](const auto& x, const auto& y, const auto& formula) {
-    using Distance = searched_t<std::decay_t<decltype(*x.data)>, std::decay_t<decltype(formula)>>;
-    find_nearest(call, tuning::search_on(call.space()), x, y, formula, k + extra,
-                 nearest_sink<Distance>(call, numbers, values, leaves_out_self));
-  });
+template <class Space, class X, class Y, class Metric, class Indices, class Distances>
+void search_nearest(Call<Space>& call, const Matrix<const X>& queries,
+                    const Searched<Y, Metric>& searched, const Indices& indices,
+                    const Distances& distances, bool leaves_out_self) {
+  check_nearest(call, queries, searched, indices, distances, leaves_out_self);
+  const Index k = columns_of(indices).columns;
+  if (queries.rows == 0 || k == 0) return;
+  check_candidates<typename Indices::value_type>(call, k, searched.points.rows, leaves_out_self);
+
+  with_search<element_t<Distances>>(
+      call, queries, searched, [&](const auto& x, const auto& y, const auto& formula) {
+        using Distance =
+            searched_t<std::decay_t<decltype(*x.data)>, std::decay_t<decltype(formula)>>;
+        find_nearest(call, tuning::search_on(call.space()), x, y, formula,
+                     k + (leaves_out_self ? 1 : 0),
+                     nearest_sink<Distance>(call, columns_of(indices), columns_of(distances),
+                                            leaves_out_self ? 0 : no_self));
+      });
 }
 
 }  // namespace detail

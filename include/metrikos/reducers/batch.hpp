@@ -111,8 +111,9 @@ struct Batch {
   const Items& items;
   const Indices& indices;
   int size = Size;
+  Index first_index = 0;
 
-  METRIKOS_INLINE Index index(int j) const { return indices.index(j); }
+  METRIKOS_INLINE Index index(int j) const { return first_index + indices.index(j); }
 
   /// Calls `visit(item, j)`, in order, for the items that count.
   template <class Visit>

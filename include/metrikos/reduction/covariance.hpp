@@ -7,9 +7,8 @@
 #include <metrikos/core/adaptors.hpp>
 #include <metrikos/core/call.hpp>
 #include <metrikos/detail/dispatch/column_products.hpp>
-#include <metrikos/detail/reduce/shape.hpp>
-#include <metrikos/precompiled/reduce.hpp>
 #include <metrikos/reduction/inputs.hpp>
+#include <metrikos/reduction/one_process.hpp>
 
 namespace metrikos {
 namespace detail {
@@ -25,14 +24,8 @@ auto with_row_weights(const WeightedValues<X, W>& x) {
   return weighted(x.values, expanded(x.weights, 1));
 }
 
-}  // namespace detail
-
-/// Writes the d×d covariance matrix of the n×d `x`, which may be weighted(x, w) with a weight for
-/// each row. The sums of products are divided by n - ddof, or by Σw - ddof.
-template <class On, class X, class Out>
-void covariance(const On& on, const X& x, const Out& out, double ddof = 0) {
-  using namespace detail;
-  using Space = space_t<On>;
+template <class Space, class X, class Out, class Scope>
+void find_covariance(Call<Space>& call, const X& x, const Out& out, double ddof, Scope scope) {
   const auto& samples = with_row_weights(x);
   using In = Input<std::decay_t<decltype(samples)>, double>;
   using Source = typename In::Source;
@@ -44,7 +37,6 @@ void covariance(const On& on, const X& x, const Out& out, double ddof = 0) {
       In::template is_accessible<Space> && can_access_all<Space, Out>,
       "metrikos::covariance: put x and out in memory that the execution space can access");
 
-  Call<Space> call("covariance", on);
   const auto inputs = In::operands(call, "x", samples);
   const Index n = inputs[0].extents[0];
   const Index d = inputs[0].extents[1];
@@ -62,19 +54,34 @@ void covariance(const On& on, const X& x, const Out& out, double ddof = 0) {
     centre.row_step.of[i] = inputs[i].strides[0];
     centre.column_step.of[i] = inputs[i].strides[1];
   }
+  scope.length(call, inputs[0], 1);
   if (d == 0) return;
 
   auto* const moments = call.template temporary<Moments<2>>(d, "means");
   const Argument means{"means", 0, sizeof(Moments<2>), 1, {d}, {1}};
-  run_reduction(call, problem_of(centre.source, SecondMoments{}, ValueSink<Moments<2>>{moments},
-                                 inputs, {means, means}, AxisSet().set(0), false));
+  const auto problem = [&](const auto& formula, const auto& sink,
+                           const std::array<Argument, 2>& outputs) {
+    return problem_of(centre.source, formula, sink, inputs, outputs, 1, false);
+  };
+  scope.reduce(call, problem, SecondMoments{}, ValueSink<Moments<2>>{moments}, {means, means});
 
   centre.moments = moments;
   double* const products = call.template temporary<double>(d * d, "products");
   centred_products(call, centre, products);
+  scope.add_up(call, products, d * d);
   run_range(call.label("divide"), call.space(), d * d,
             CovarianceKernel<element_t<Out>>{{products, moments, d, ddof},
                                              matrix_of<element_t<Out>>(out)});
+}
+
+}  // namespace detail
+
+/// Writes the d×d covariance matrix of the n×d `x`, which may be weighted(x, w) with a weight for
+/// each row. The sums of products are divided by n - ddof, or by Σw - ddof.
+template <class On, class X, class Out>
+void covariance(const On& on, const X& x, const Out& out, double ddof = 0) {
+  detail::Call<detail::space_t<On>> call("covariance", on);
+  detail::find_covariance(call, x, out, ddof, detail::OneProcess{});
 }
 
 }  // namespace metrikos

@@ -10,16 +10,15 @@
 #include <metrikos/detail/dispatch/reducer_traits.hpp>
 #include <metrikos/detail/dispatch/segments.hpp>
 #include <metrikos/detail/reduce/groups.hpp>
-#include <metrikos/detail/reduce/shape.hpp>
-#include <metrikos/precompiled/reduce.hpp>
 #include <metrikos/reduction/domains.hpp>
 #include <metrikos/reduction/inputs.hpp>
+#include <metrikos/reduction/one_process.hpp>
 
 namespace metrikos {
 namespace detail {
 
 /// One call of reduce, from its checks to its launch. `Target` is its output's element, if any.
-template <class Space, class X, class WrappedReducer, class Target>
+template <class Space, class X, class WrappedReducer, class Target, class Scope = OneProcess>
 class Reduction {
   using In = Input<X, std::conditional_t<std::is_same_v<Target, double>, double, float>>;
   using Bound = Binding<typename In::Source, WrappedReducer>;
@@ -34,8 +33,11 @@ class Reduction {
  public:
   using Result = typename Traits::Result;
 
-  Reduction(Call<Space>& call, const X& x, const WrappedReducer& reducer)
-      : call_(call), bound_(In::source(x), reducer), inputs_(In::operands(call, "x", x)) {
+  Reduction(Call<Space>& call, const X& x, const WrappedReducer& reducer, const Scope& scope = {})
+      : call_(call),
+        scope_(scope),
+        bound_(In::source(x), reducer),
+        inputs_(In::operands(call, "x", x)) {
     Traits::check(call, bound_.reducer);
   }
 
@@ -100,39 +102,34 @@ class Reduction {
     return output;
   }
 
-  /// The outputs' axes from `first` on are those of x that are not reduced.
-  void check_extents(const Outputs& outputs, AxisSet reduced, int first) const {
-    Index length = 1;
+  /// The outputs' axes from `first` on are those of x that are not reduced. Returns the number of
+  /// values along the others.
+  Index check_extents(const Outputs& outputs, AxisSet reduced, int first) {
     for (int axis = 0, kept = first; axis < rank; ++axis) {
+      if (reduced[axis]) continue;
       const Index extent = inputs_[0].extents[axis];
-      if (reduced[axis]) {
-        length *= extent;
-        continue;
-      }
       for (const Argument& out : outputs) {
         call_.require(out.extents[kept] == extent, "x has extent ", extent, " along axis ", axis,
                       " but ", out.name, " has ", out.extents[kept], " along axis ", kept);
       }
       ++kept;
     }
+    const Index length = scope_.length(call_, inputs_[0], reduced);
     call_.require(length <= longest_, outputs[0].name, " holds 32-bit integers, too narrow for ",
                   length, " values");
-  }
-
-  template <class Formula, class Sink>
-  auto problem(const Formula& formula, const Sink& sink, const Outputs& outputs,
-               AxisSet reduced) const {
-    return problem_of(bound_.source, counting_if_masked<typename Bound::Item>(formula), sink,
-                      inputs_, outputs, reduced, Sink::stores_indices || !is_built_in<Reducer>);
+    return length;
   }
 
   template <class Formula, class Sink, class Domain>
-  void run(const Formula& formula, const Sink& sink, const Outputs& outputs, const Domain& domain) {
+  void run(const Formula& plain, const Sink& sink, const Outputs& outputs, const Domain& domain) {
+    const auto formula = counting_if_masked<typename Bound::Item>(plain);
+    constexpr bool is_indexed = Sink::stores_indices || !is_built_in<Reducer>;
     if constexpr (is_ragged<Domain>) {
       check_extents(outputs, 1, 1);
       const Argument list = check_list(domain, outputs);
       for (const Argument& out : outputs) call_.disjoint(out, list);
-      const auto columns = problem(formula, sink, outputs, 1);
+      const auto columns =
+          problem_of(bound_.source, formula, sink, inputs_, outputs, 1, is_indexed);
       const Index count = outputs[0].extents[0];
       if (count == 0 || columns.outputs == 0) return;
 
@@ -142,12 +139,16 @@ class Reduction {
       run_segmented(call_, columns, segment_step, segments_of(domain, count));
     } else {
       const AxisSet reduced = axes_of(domain);
-      check_extents(outputs, reduced, 0);
-      const auto whole = problem(formula, sink, outputs, reduced);
-      if (whole.outputs == 0) return;
-      call_.require(!is_extreme<Reducer> || whole.length() > 0,
+      const Index length = check_extents(outputs, reduced, 0);
+      if (outputs[0].is_empty()) return;
+      call_.require(!is_extreme<Reducer> || length > 0,
                     "an axis without values has no minimum or maximum");
-      run_reduction(call_, whole);
+      const auto problem = [&](const auto& own_formula, const auto& own_sink,
+                               const Outputs& own_outputs) {
+        return problem_of(bound_.source, own_formula, own_sink, inputs_, own_outputs, reduced,
+                          is_indexed);
+      };
+      scope_.reduce(call_, problem, formula, sink, outputs);
     }
   }
 
@@ -210,6 +211,7 @@ class Reduction {
   }
 
   Call<Space>& call_;
+  Scope scope_;
   Bound bound_;
   std::array<Argument, In::Source::operands> inputs_;
   Index longest_ = INT64_MAX;  // The most values that the output's integers can number.

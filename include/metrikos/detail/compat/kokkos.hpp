@@ -23,6 +23,19 @@ template <class Space>
 inline constexpr bool is_host_space = can_access<Kokkos::HostSpace, typename Space::memory_space>&&
     can_access<Space, Kokkos::HostSpace>;
 
+/// The host memory that the space copies to and from fastest.
+template <class Space>
+struct StagingSpace {
+  using type = Kokkos::HostSpace;
+};
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <>
+struct StagingSpace<Kokkos::Cuda> {
+  using type = Kokkos::CudaHostPinnedSpace;
+};
+#endif
+
 #if defined(KOKKOS_HALF_T_IS_FLOAT) && !KOKKOS_HALF_T_IS_FLOAT
 template <class T>
 inline constexpr bool is_kokkos_half = std::is_same_v<T, Kokkos::Experimental::half_t>;

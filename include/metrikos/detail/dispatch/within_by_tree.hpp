@@ -15,12 +15,14 @@ struct GraphEntries {
   Out* values;
 };
 
-/// `open(row map, entries)` makes room for the graph, or throws.
+/// Takes the row map and the number of entries, and makes room for the graph or throws.
+template <class Out>
+using OpenGraph = std::function<GraphEntries<Out>(const std::size_t*, Index)>;
+
 template <class Space, class T, class FilterTile, class Formula, class Out>
 void find_within_by_tree(Call<Space>& call, const tuning::Search& tuning, const Matrix<const T>& x,
                          const SearchPoints<T, FilterTile>& points, const Formula& formula,
-                         const Radii& radii, bool leaves_out_self,
-                         const std::function<GraphEntries<Out>(const std::size_t*, Index)>& open) {
+                         const Radii& radii, bool leaves_out_self, const OpenGraph<Out>& open) {
   const Index n = x.rows;
   const auto search = tree_search(call, tuning, x, points, formula);
   auto* const offsets = call.template temporary<std::size_t>(n + 1, "offsets");

@@ -1,0 +1,68 @@
+#include "shares.hpp"
+#include "support/errors.hpp"
+#include "support/table.hpp"
+
+namespace {
+
+using namespace metrikos;
+
+class Errors : public Ranks {
+ protected:
+  /// Of a search with these sizes, on this rank.
+  template <class Metric = Euclidean>
+  std::string refusal(int rows, int d, int k, int result_rows, const Metric& metric = {}) {
+    const DeviceTable<DefaultSpace, float> points(rows, d);
+    const DeviceTable<DefaultSpace, std::int64_t> indices(result_rows, k);
+    const DeviceTable<DefaultSpace, float> distances(result_rows, k);
+    return refusal_of([&] {
+      mpi::knn_graph(comm, context, points.view(), indices.view(), distances.view(), metric);
+    });
+  }
+
+  bool is_last = rank + 1 == size;
+  std::string last = std::to_string(size - 1);
+};
+
+TEST_P(Errors, OnOneRankAreThrownOnAll) {
+  EXPECT_EQ(refusal(4, 3, 2, is_last ? 5 : 4),
+            "metrikos::mpi::knn_graph: points has 4 rows but indices has 5 (on rank " + last + ")");
+  EXPECT_EQ(refusal(4, 3, 2, 4), "accepted");
+}
+
+TEST_P(Errors, NameWhatTheRanksDisagreeOn) {
+  if (size == 1) GTEST_SKIP();
+  const auto difference = [&](const std::string& first, const std::string& other) {
+    return "metrikos::mpi::knn_graph: rank 0 has " + first + " but rank " + last + " has " + other;
+  };
+  EXPECT_EQ(refusal(4, is_last ? 2 : 3, 2, 4), difference("d = 3", "d = 2"));
+  EXPECT_EQ(refusal(4, 3, is_last ? 1 : 2, 4), difference("k = 2", "k = 1"));
+  EXPECT_EQ(is_last ? refusal(4, 3, 2, 4, Cosine{}) : refusal(4, 3, 2, 4),
+            difference("metric = Euclidean", "metric = Cosine"));
+  EXPECT_EQ(refusal(4, 3, 2, 4, Periodic{Euclidean{}, Box{1, is_last ? 2.5 : 2, 3}}),
+            difference("a box length = 2", "a box length = 2.5"));
+}
+
+TEST_P(Errors, JudgeSizesByTheJoinedData) {
+  EXPECT_EQ(refusal(2, 3, 2 * size - 1, 2), "accepted");
+  EXPECT_EQ(refusal(2, 3, 2 * size, 2), "metrikos::mpi::knn_graph: k is " +
+                                            std::to_string(2 * size) + " but there are only " +
+                                            std::to_string(2 * size - 1) + " other points");
+  const DeviceTable<DefaultSpace, double> none(0, 3);
+  EXPECT_EQ(refusal_of([&] { mpi::reduce(comm, context, none.view(), SkipNaN{ArgMax{}}); }),
+            "metrikos::mpi::reduce: an axis without values has no minimum or maximum");
+}
+
+TEST_P(Errors, RefuseToKeepTheSharedAxis) {
+  const DeviceTable<DefaultSpace, double> x(3, 3);
+  const Kokkos::View<double*> out("out", 3);
+  EXPECT_EQ(refusal_of([&] { mpi::reduce(comm, context, x.view(), out, Variance{}, Axis{1}); }),
+            "metrikos::mpi::reduce: the ranks share axis 0, so it must be among those that are "
+            "reduced (on rank 0)");
+  EXPECT_EQ(
+      refusal_of([&] { mpi::reduce(MPI_COMM_NULL, context, x.view(), out, Variance{}, Axis{0}); }),
+      "metrikos::mpi::reduce: the communicator is MPI_COMM_NULL");
+}
+
+INSTANTIATE_TEST_SUITE_P(Settings, Errors, testing::Values(false));
+
+}  // namespace

@@ -1,0 +1,15 @@
+#include <mpi.h>
+
+#include <Kokkos_Core.hpp>
+#include <gtest/gtest.h>
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  testing::InitGoogleTest(&argc, argv);
+  const int status = [&] {
+    const Kokkos::ScopeGuard kokkos(argc, argv);
+    return RUN_ALL_TESTS();
+  }();
+  MPI_Finalize();
+  return status;
+}
