@@ -15,6 +15,10 @@ struct Report {
   Index has_failed;
 };
 
+std::string message_of(const Channel& channel, const std::string& own, int rank) {
+  return channel.broadcast(own, rank) + " (on rank " + std::to_string(rank) + ')';
+}
+
 /// The terms are lines, and the first of them names the function.
 [[noreturn]] void throw_difference(const std::string& of_first, const std::string& of_other,
                                    int other) {
@@ -53,8 +57,7 @@ void Agreement::exchange(Index points, Index queries, const char* failure) {
       Report{points, queries, std::hash<std::string>()(terms_), failure != nullptr ? 1 : 0});
   for (int rank = 0; rank < channel_.size(); ++rank) {
     if (reports[rank].has_failed == 0) continue;
-    throw std::invalid_argument(channel_.broadcast(failure != nullptr ? failure : "", rank) +
-                                " (on rank " + std::to_string(rank) + ')');
+    throw std::invalid_argument(message_of(channel_, failure != nullptr ? failure : "", rank));
   }
   for (int rank = 0; rank < channel_.size(); ++rank) {
     if (reports[rank].digest != reports[0].digest) {
@@ -64,6 +67,16 @@ void Agreement::exchange(Index points, Index queries, const char* failure) {
     points_.add(reports[rank].points);
     queries_.add(reports[rank].queries);
   }
+}
+
+void Agreement::settle() const {
+  if (!channel_.is_true_anywhere(failure_.has_value())) return;
+  const std::vector<int> kinds = channel_.gather(!failure_ ? 0 : failure_->is_of_length ? 1 : 2);
+  int rank = 0;
+  while (kinds[rank] == 0) ++rank;
+  const std::string message = message_of(channel_, failure_ ? failure_->message : "", rank);
+  if (kinds[rank] == 1) throw std::length_error(message);
+  throw std::runtime_error(message);
 }
 
 }  // namespace metrikos::detail

@@ -11,3 +11,8 @@ endif()
 
 add_executable(consumer consumer.cpp)
 target_link_libraries(consumer PRIVATE Metrikos::metrikos)
+
+if(CONSUMER_USES_MPI)
+  add_executable(mpi_consumer mpi_consumer.cpp)
+  target_link_libraries(mpi_consumer PRIVATE Metrikos::mpi)
+endif()

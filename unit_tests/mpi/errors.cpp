@@ -63,6 +63,37 @@ TEST_P(Errors, RefuseToKeepTheSharedAxis) {
       "metrikos::mpi::reduce: the communicator is MPI_COMM_NULL");
 }
 
+TEST_P(Errors, SeeThatOnlySomeRanksWantIndices) {
+  if (size == 1) GTEST_SKIP();
+  const DeviceTable<DefaultSpace, double> x(3, 3);
+  const Kokkos::View<double*> values("values", 3);
+  const Kokkos::View<std::int64_t*> indices("indices", 3);
+  const std::string message = refusal_of([&] {
+    rank == 0 ? mpi::reduce(comm, context, x.view(), values, indices, SkipNaN{Max{}}, Axis{0})
+              : mpi::reduce(comm, context, x.view(), values, SkipNaN{Max{}}, Axis{0});
+  });
+  EXPECT_NE(message.find("rank 1 has the type of indices = void"), std::string::npos) << message;
+}
+
+TEST_P(Errors, InTheMiddleOfPassingBlocksReachEveryRank) {
+  settings().block_bytes = 100;
+  const DeviceTable<DefaultSpace, float> points(20, 4);
+  detail::Call<DefaultSpace> call("test", context);
+  detail::Agreement ranks(comm, "test");
+  ranks.conclude(20, 20);
+  const auto fail = [&](const auto&... /*block*/) {
+    if (is_last) throw std::length_error("no room");
+  };
+  std::string message;
+  try {
+    for_each_block(call, ranks, detail::matrix_of<const float>(points.view()),
+                   if_it_has_queries(ranks), fail, fail);
+  } catch (const std::length_error& error) {
+    message = error.what();
+  }
+  EXPECT_EQ(message, "no room (on rank " + last + ")");
+}
+
 INSTANTIATE_TEST_SUITE_P(Settings, Errors, testing::Values(false));
 
 }  // namespace

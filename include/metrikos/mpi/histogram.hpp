@@ -19,7 +19,7 @@ struct CopyBinsKernel {
 
 /// Adds to `bins` this rank's own pairs, and its part of those with other ranks.
 template <class Space, class Element, class Count, class Metric>
-void add_pairs_across(Call<Space>& call, const Agreement& ranks, const Matrix<const Element>& own,
+void add_pairs_across(Call<Space>& call, Agreement& ranks, const Matrix<const Element>& own,
                       const std::vector<double>& edges, const Vector<Count>& bins,
                       const Metric& metric) {
   const auto add = [&](const Matrix<const Element>& x, const Matrix<const Element>& y,
@@ -31,8 +31,10 @@ void add_pairs_across(Call<Space>& call, const Agreement& ranks, const Matrix<co
   if (const auto geometry = geometry_of<Element, Element, float>(metric, own.columns)) {
     if (const auto halo =
             halo_for(call, ranks, *geometry, own, {{edges.back()}}, own, HaloOf::higher_ranks)) {
-      add(own, own, Pairing::once);
-      return add(halo->points, own, Pairing::all);
+      return ranks.together([&] {
+        add(own, own, Pairing::once);
+        add(halo->points, own, Pairing::all);
+      });
     }
   }
 

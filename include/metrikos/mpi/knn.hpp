@@ -15,7 +15,7 @@ namespace detail {
 template <class Space, class X, class Y, class Metric, class Number, class Out>
 class NearestAcross {
  public:
-  NearestAcross(Call<Space>& call, const Agreement& ranks, const Matrix<const X>& queries,
+  NearestAcross(Call<Space>& call, Agreement& ranks, const Matrix<const X>& queries,
                 const Searched<Y, Metric>& own, Index k)
       : call_(call), ranks_(ranks), queries_(queries), own_(own), best_(room(queries.rows, k)) {}
 
@@ -35,7 +35,7 @@ class NearestAcross {
         });
 
     const auto geometry = geometry_of<X, Y, Out>(own_.metric, queries_.columns);
-    if (geometry) search_own();
+    if (geometry) ranks_.together([&] { search_own(); });
     if (!geometry || !search_halo(*geometry, find_radii)) {
       const auto found = room(queries_.rows, best_.columns);
       for_each_block(
@@ -102,25 +102,27 @@ class NearestAcross {
     const Radii radii{{}, each};
     const auto halo =
         halo_for(call_, ranks_, geometry, queries_, radii, own_.points, HaloOf::others);
-    if (!halo || halo->points.rows == 0) return halo.has_value();
+    if (halo) ranks_.together([&] { search_among(*halo, geometry, radii); });
+    return halo.has_value();
+  }
 
-    const Choice<X> choice(call_,
-                           {geometry, queries_, radii, call_.upload(halo->senders, "regions"),
-                            int(halo->senders.size())});
-    if (choice.size() == 0) return true;
+  void search_among(const Halo<Y>& halo, const Geometry& geometry, const Radii& radii) const {
+    if (halo.points.rows == 0) return;
+    const Choice<X> choice(call_, {geometry, queries_, radii, call_.upload(halo.senders, "regions"),
+                                   int(halo.senders.size())});
+    if (choice.size() == 0) return;
     auto* const rows = call_.template temporary<Index>(choice.size(), "rows");
     choice.write(call_, rows);
     const Subset near{{choice.size()}, rows};
     const auto queries =
         gathered(call_, queries_, near, near.count, near.count,
                  call_.template temporary<X>(choice.size() * queries_.columns, "queries"));
-    merge(search(queries, halo->points, {0, halo->indices}, room(choice.size(), best_.columns)),
+    merge(search(queries, halo.points, {0, halo.indices}, room(choice.size(), best_.columns)),
           near);
-    return true;
   }
 
   Call<Space>& call_;
-  const Agreement& ranks_;
+  Agreement& ranks_;
   Matrix<const X> queries_;
   Searched<Y, Metric> own_;
   Matrix<Candidate> best_;

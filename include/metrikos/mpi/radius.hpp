@@ -26,7 +26,7 @@ class GraphAcross {
   using Graph = mpi::NeighborGraph<Out, typename Space::device_type>;
 
  public:
-  GraphAcross(Call<Space>& call, const Agreement& ranks, const Searched<Element, Metric>& own,
+  GraphAcross(Call<Space>& call, Agreement& ranks, const Searched<Element, Metric>& own,
               const Radii& radii)
       : call_(call), ranks_(ranks), own_(own.points), metric_(own.metric), radii_(radii) {}
 
@@ -34,7 +34,7 @@ class GraphAcross {
     if (const auto geometry = geometry_of<Element, Element, float>(metric_, own_.columns)) {
       if (const auto halo =
               halo_for(call_, ranks_, *geometry, own_, radii_, own_, HaloOf::all_ranks)) {
-        search_halo(*halo);
+        ranks_.together([&] { search_halo(*halo); });
         return graph_;
       }
     }
@@ -64,10 +64,13 @@ class GraphAcross {
 
   void search(Call<Space>& step, const Matrix<const Element>& x, const Matrix<const Element>& y,
               const Radii& radii, bool leaves_out_self, const OpenGraph<Out>& opened) const {
+    const OpenGraph<Out> guarded = [&](const std::size_t* offsets, Index entries) {
+      return allocating_graph(step, entries, [&] { return opened(offsets, entries); });
+    };
     with_search<Out>(step, x, Searched<Element, Metric>{y, metric_},
                      [&](const auto& rows, const auto& points, const auto& formula) {
                        fill_graph(step, tuning::search_on(step.space()), rows, points, formula,
-                                  radii, leaves_out_self, opened);
+                                  radii, leaves_out_self, guarded);
                      });
   }
 
@@ -99,12 +102,16 @@ class GraphAcross {
     };
     for_each_block(
         call_, ranks_, own_, if_it_has_queries(ranks_), [&] { take(own_, ranks_.first()); }, take);
+    ranks_.together([&] { assemble(pieces, lower, upper); });
+  }
 
+  void assemble(const std::vector<Piece>& pieces, const std::size_t* lower, std::size_t* upper) {
+    const Index n = own_.rows;
     run_range(call_.label("sizes"), call_.space(), n, RowSizesKernel{lower, upper});
     counts_to_offsets(call_, upper, n);
     Index entries = 0;
     for (const Piece& piece : pieces) entries += Index(piece.entries.size());
-    open(upper, entries);
+    allocating_graph(call_, entries, [&] { open(upper, entries); });
     for (const Piece& piece : pieces) {
       run_range(call_.label("place"), call_.space(), Index(piece.entries.size()),
                 PlaceEntriesKernel<Out>{piece.entries.data(), piece.first_column, upper,
@@ -133,7 +140,7 @@ class GraphAcross {
   }
 
   Call<Space>& call_;
-  const Agreement& ranks_;
+  Agreement& ranks_;
   Matrix<const Element> own_;
   const Metric& metric_;
   Radii radii_;

@@ -8,7 +8,7 @@ namespace metrikos {
 namespace detail {
 
 /// Calls `finish(reduction)`, whose checks every rank then shares.
-template <class Target, class Space, class X, class Reducer, class Finish>
+template <class Target, class Position = void, class Space, class X, class Reducer, class Finish>
 void reduce_across(Call<Space>& call, MPI_Comm comm, const X& x, const Reducer& reducer,
                    const Finish& finish) {
   Agreement ranks(comm, call.function());
@@ -20,6 +20,7 @@ void reduce_across(Call<Space>& call, MPI_Comm comm, const X& x, const Reducer& 
     if constexpr (std::is_same_v<Plain, Norm>) ranks.add_term("p", plain.p);
     ranks.add_term("the types", name_of(typeid(item_t<typename Input<X>::Source>)), " into ",
                    name_of(typeid(Target)));
+    ranks.add_term("the type of indices", name_of(typeid(Position)));
     Reduction<Space, X, Reducer, Target, AllRanks> reduction(call, x, reducer, AllRanks(ranks));
     finish(reduction);
   });
@@ -49,7 +50,7 @@ void reduce(MPI_Comm comm, const On& on, const X& x, const Values& values, const
             const Reducer& reducer, const Domain& domain = {}) {
   static_assert(!detail::is_ragged<Domain>, "metrikos::mpi::reduce: pass Axis{0} or Axes");
   detail::Call<detail::space_t<On>> call("mpi::reduce", on);
-  detail::reduce_across<detail::element_t<Values>>(
+  detail::reduce_across<detail::element_t<Values>, detail::element_t<Indices>>(
       call, comm, x, reducer, [&](auto& reduction) { reduction.into(values, indices, domain); });
 }
 

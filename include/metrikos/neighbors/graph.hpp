@@ -50,6 +50,18 @@ struct CopyOffsetsKernel {
   KOKKOS_FUNCTION void operator()(Index i) const { to[i] = from == nullptr ? 0 : from[i]; }
 };
 
+/// Returns `allocate()`, or throws std::length_error.
+template <class Allocate>
+auto allocating_graph(const Checks& checks, Index entries, const Allocate& allocate) {
+  try {
+    return allocate();
+  } catch (const std::exception& error) {
+    throw std::length_error("metrikos::" + std::string(checks.function()) + ": the graph's " +
+                            std::to_string(entries) +
+                            " entries do not fit in memory: " + error.what());
+  }
+}
+
 template <class Out, class Space, class T, class FilterTile, class Formula>
 void fill_graph(Call<Space>& call, const tuning::Search& tuning, const Matrix<const T>& x,
                 const SearchPoints<T, FilterTile>& points, const Formula& formula,
@@ -79,13 +91,8 @@ class GraphWriter {
   /// If this throws, the graph is as it was.
   void open(const std::size_t* offsets, Index entries) const {
     Arrays arrays = reused(entries);
-    try {
-      if (!arrays.exist()) arrays = allocated(entries);
-    } catch (const std::exception& error) {
-      throw std::length_error("metrikos::" + std::string(call_.function()) + ": the graph's " +
-                              std::to_string(entries) +
-                              " entries do not fit in memory: " + error.what());
-    }
+    if (!arrays.exist())
+      arrays = allocating_graph(call_, entries, [&] { return allocated(entries); });
     graph_ = Graph(label, std::int32_t(rows_), std::int32_t(columns_), entries, arrays.values,
                    arrays.row_map, arrays.columns);
     run_range(call_.label("row_map"), call_.space(), rows_ + 1,

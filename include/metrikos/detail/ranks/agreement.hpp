@@ -1,6 +1,8 @@
-// A collective call begins with one exchange, after which all ranks go on or all throw.
+// A collective call begins with one exchange, after which all ranks go on or all throw. Its steps
+// that may run out of memory end with another.
 #pragma once
 
+#include <optional>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -48,12 +50,32 @@ class Agreement {
   void add_term(const char* name, const Parts&... parts) {
     std::ostringstream text;
     text.precision(17);
-    ((text << name << " = ") << ... << parts) << '\n';
+    ((text << name << " = ") << ... << plain(parts)) << '\n';
     terms_ += text.str();
   }
 
   /// Throws std::invalid_argument if a rank has failed, or if their terms differ.
   void conclude(Index points, Index queries = 0) { exchange(points, queries, nullptr); }
+
+  /// Runs `work`, which sends nothing, unless earlier work has failed. A failure waits for
+  /// `settle`.
+  template <class Work>
+  void attempt(const Work& work) {
+    try {
+      if (!failure_) work();
+    } catch (const std::exception& error) {
+      failure_ = {error.what(), dynamic_cast<const std::length_error*>(&error) != nullptr};
+    }
+  }
+
+  /// Throws on every rank if any has failed: std::length_error if that did, or std::runtime_error.
+  void settle() const;
+
+  template <class Work>
+  void together(const Work& work) {
+    attempt(work);
+    settle();
+  }
 
   Channel& channel() const { return channel_; }
   const Shares& points() const { return points_; }
@@ -63,11 +85,27 @@ class Agreement {
   Index first() const { return points_.first(channel_.rank()); }
 
  private:
+  struct Failure {
+    std::string message;
+    bool is_of_length;
+  };
+
+  /// Without the sign of a zero.
+  template <class Part>
+  static decltype(auto) plain(const Part& part) {
+    if constexpr (std::is_floating_point_v<Part>) {
+      return part + 0;
+    } else {
+      return part;
+    }
+  }
+
   void exchange(Index points, Index queries, const char* failure);
 
   Channel& channel_;
   std::string terms_;
   bool is_concluded_ = false;
+  std::optional<Failure> failure_;
   Shares points_;
   Shares queries_;
 };

@@ -39,15 +39,16 @@ std::vector<BlockStep> block_steps(const Agreement& ranks, Index block_rows, con
 }
 
 /// Calls `begin()`, and then `visit(block, global index of its first row)` for each block of the
-/// other ranks that this one wants. The next block travels meanwhile.
+/// other ranks that this one wants. The next block travels meanwhile. If one of those fails, its
+/// rank still passes blocks on, and all throw at the end.
 template <class Space, class Element, class Wants, class Begin, class Visit>
-void for_each_block(Call<Space>& call, const Agreement& ranks, Matrix<const Element> own,
+void for_each_block(Call<Space>& call, Agreement& ranks, Matrix<const Element> own,
                     const Wants& wants, const Begin& begin, const Visit& visit) {
   const Index d = own.columns;
   const Index row_bytes = std::max<Index>(d, 1) * Index(sizeof(Element));
   const std::vector<BlockStep> steps = block_steps(
       ranks, std::max<Index>(ranks.channel().settings.block_bytes / row_bytes, 1), wants);
-  if (steps.empty()) return begin();
+  if (steps.empty()) return ranks.together(begin);
 
   if (own.rows * d > 0 && (own.column_stride != 1 || own.row_stride != d)) {
     own = gathered(call, own, Subset{{own.rows}}, {own.rows}, {1},
@@ -67,15 +68,16 @@ void for_each_block(Call<Space>& call, const Agreement& ranks, Matrix<const Elem
     exchange.start();
   };
   start(0);
-  begin();
+  ranks.attempt(begin);
   for (std::size_t number = 0; number < steps.size(); ++number) {
     exchange.finish();
     if (number + 1 < steps.size()) start(number + 1);
     const BlockStep& step = steps[number];
     if (step.received == 0) continue;
-    visit(Matrix<const Element>{buffer_of(number), step.received, d, d, 1},
-          ranks.points().first(step.from) + step.first);
+    const Matrix<const Element> block{buffer_of(number), step.received, d, d, 1};
+    ranks.attempt([&] { visit(block, ranks.points().first(step.from) + step.first); });
   }
+  ranks.settle();
 }
 
 /// For `wants`: a rank that has queries wants every point.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <string>
 
 #include <metrikos/detail/dispatch/reduce.hpp>
 #include <metrikos/detail/ranks/agreement.hpp>
@@ -59,13 +60,13 @@ class AllRanks {
   Index length(const Checks& checks, const Argument& x, AxisSet reduced) {
     checks.require(x.rank > 0 && reduced[0],
                    "the ranks share axis 0, so it must be among those that are reduced");
-    ranks_.add_term("the rank of x", x.rank);
+    std::string shape = "rows";
     Index per_row = 1;
     for (int axis = 1; axis < x.rank; ++axis) {
-      ranks_.add_term("an axis", axis, " with extent ", x.extents[axis],
-                      reduced[axis] ? ", reduced" : ", kept");
+      shape += " by " + std::to_string(x.extents[axis]) + (reduced[axis] ? " (reduced)" : "");
       per_row *= reduced[axis] ? x.extents[axis] : 1;
     }
+    ranks_.add_term("x", shape);
     ranks_.conclude(x.extents[0]);
     first_index_ = ranks_.first() * per_row;
     return length_ = ranks_.points().total() * per_row;
