@@ -9,7 +9,7 @@ using Points = Kokkos::View<double* [3]>;
 constexpr int side = 24;  // Each rank has this many planes of side × side atoms, a unit apart.
 
 Points slab_of(int rank) {
-  const Points atoms("atoms", side * side * side);
+  Points atoms("atoms", side * side * side);
   Kokkos::parallel_for(
       "place", atoms.extent(0), KOKKOS_LAMBDA(int i) {
         const int cell[]{i % side, i / side % side, i / (side * side) + rank * side};

@@ -139,10 +139,12 @@ struct Batch {
       Result own = term(item, j);
       return pick(has(item, j), own, neutral);
     };
+#ifndef __CUDA_ARCH__
     if constexpr (Kind == Fold::streamed) {
       if (size >= Lanes)
         return fold_in_lanes<Lanes, operand_bytes<decltype(Item::element)>>(size, term_at, combine);
     }
+#endif
     if constexpr (Kind == Fold::looped || Kind == Fold::streamed) {
       Result result = term_at(0);
       int j = 1;

@@ -1,6 +1,7 @@
 // A fold in a host's SIMD lanes, in loops of the shape that compilers vectorise.
 #pragma once
 
+#include <algorithm>
 #include <type_traits>
 
 #include <metrikos/detail/backend/packet.hpp>
@@ -71,20 +72,21 @@ struct LaneValues<Sums<Count>, Lanes> {
 /// Calls `visit(lane)` in loops that are each one turn of vectors of `Width`. The lanes of a longer
 /// loop would not stay in registers.
 template <int Lanes, int Width, class Visit>
-METRIKOS_INLINE void for_lanes(const Visit& visit) {
+METRIKOS_HOST_INLINE void for_lanes(const Visit& visit) {
+  constexpr int turn = std::min(Lanes, Width);
   METRIKOS_UNROLL
   for (int first = 0; first < Lanes; first += Width) {
     METRIKOS_VECTORIZE
-    for (int lane = 0; lane < (Lanes < Width ? Lanes : Width); ++lane) visit(first + lane);
+    for (int lane = 0; lane < turn; ++lane) visit(first + lane);
   }
 }
 
 template <int Count, class Values, class Combine>
-METRIKOS_INLINE auto joined_lanes(const Values& lanes, const Combine& combine) {
+METRIKOS_HOST_INLINE auto joined_lanes(const Values& lanes, const Combine& combine) {
   if constexpr (Count == 2) {
     return combine(lanes.get(0), lanes.get(1));
   } else {
-    constexpr int width = host_vector_bytes / (Values::part_bytes < 8 ? Values::part_bytes : 8);
+    constexpr int width = host_vector_bytes / std::min(Values::part_bytes, 8);
     LaneValues<decltype(lanes.get(0)), Count / 2> half;
     for_lanes<Count / 2, width>([&](int lane) METRIKOS_INLINE_LAMBDA {
       half.set(lane, combine(lanes.get(lane), lanes.get(lane + Count / 2)));
@@ -96,10 +98,10 @@ METRIKOS_INLINE auto joined_lanes(const Values& lanes, const Combine& combine) {
 /// Combines `term(j)` for each j below `size`, which is at least `Lanes`. A term reads
 /// numbers of `OperandBytes`.
 template <int Lanes, int OperandBytes, class Term, class Combine>
-METRIKOS_INLINE auto fold_in_lanes(int size, const Term& term, const Combine& combine) {
+METRIKOS_HOST_INLINE auto fold_in_lanes(int size, const Term& term, const Combine& combine) {
   using Result = decltype(term(0));
   using Values = LaneValues<Result, Lanes>;
-  constexpr int narrowest = OperandBytes < Values::part_bytes ? OperandBytes : Values::part_bytes;
+  constexpr int narrowest = std::min(OperandBytes, Values::part_bytes);
   constexpr int width = host_vector_bytes / (narrowest < 4 ? narrowest : narrowest < 8 ? 4 : 8);
   Values lanes;
   for_lanes<Lanes, width>([&](int lane) METRIKOS_INLINE_LAMBDA { lanes.set(lane, term(lane)); });

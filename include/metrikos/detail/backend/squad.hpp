@@ -144,6 +144,7 @@ struct SquadKernel {
   ItemCount items;
   int size_log2;
 
+  METRIKOS_CALLS_EITHER_SIDE
   KOKKOS_FUNCTION void operator()(std::int64_t item) const { work(item, Squad(1, 0)); }
 
   template <class Team, class = decltype(std::declval<Team>().league_rank())>

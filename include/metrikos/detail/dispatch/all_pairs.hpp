@@ -42,7 +42,7 @@ void fill_matrices(Call<Space>& call, const Stack<const T>& x, const Stack<const
   // rows would leave its tiles empty, and then it goes the other way.
   const Matrix<Out> rows = out.first.is_row_major() ? out.first : out.first.transposed();
   const bool is_narrow = std::is_same_v<Batching, OneBatch> &&
-                         rows.columns <= tuning::most_narrow_columns &&
+                         rows.columns <= tuning::most_narrow_columns(has_long_step<Formula>) &&
                          rows.rows >= tuning::least_thin_columns;
   if (out.first.is_row_major() != is_narrow) {
     run(x, y, formula, out.first);

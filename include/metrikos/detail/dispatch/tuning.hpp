@@ -129,7 +129,7 @@ constexpr Index most_untiled_rows(Index d, bool has_long_step) {
 }
 
 /// An output whose contiguous side is this short is filled along its other one.
-inline constexpr Index most_narrow_columns = 6;
+constexpr Index most_narrow_columns(bool has_long_step) { return has_long_step ? 12 : 6; }
 
 /// Two teams of 128 × 128 hide each other's waits: one of 256 × 128 takes 40% longer.
 using GpuFilterTile = FilterTile<WarpAtom<float>, 2, 2, 4, 4, 2, 2, 2, 192>;
