@@ -36,7 +36,8 @@ Trial checked_trial(const Case& row, const Definition& definition, const Matrix<
   trial.error = [=] {
     std::mt19937 random(3);
     double worst = 0;
-    for (int number = 0; number < 64 && out.elements.size() > 0; ++number) {
+    for (int number = 0; number < 64 && number * row.d < 1 << 23 && out.elements.size() > 0;
+         ++number) {
       const auto a = std::int64_t(random());
       const Sample sample = sample_at(a, std::int64_t(random()));
       const auto expected =

@@ -11,8 +11,8 @@ namespace metrikos::detail {
 
 /// Whether a host has instructions for the formula's steps on whole vectors of words.
 template <class Formula>
-inline constexpr bool has_word_steps =
-    has_byte_instructions&& std::is_base_of_v<BitCount<std::uint32_t>, Formula>;
+inline constexpr bool has_word_steps = (has_byte_instructions &&
+                                        std::is_base_of_v<BitCount<std::uint32_t>, Formula>);
 template <int Degree>
 inline constexpr bool has_word_steps<ByteSum<Degree>> = has_byte_instructions;
 

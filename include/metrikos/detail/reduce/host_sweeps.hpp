@@ -9,8 +9,7 @@ namespace metrikos::detail {
 enum class HostWay {
   short_rows,  // An output is one scalar loop.
   rows,        // SIMD along each output's items.
-  transposed,  // Likewise, for a few columns, a batch each in turn. Plain ones are transposed
-               // first.
+  transposed,  // Likewise, for a few columns, a batch each in turn, from a transposed copy.
   columns      // SIMD across the outputs, as many rows at a time as memory can stream.
 };
 

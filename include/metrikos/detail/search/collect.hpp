@@ -50,8 +50,8 @@ struct Collector {
       if (squeezed(candidate) < lists.bounds[i].key)
         Kokkos::atomic_fetch_min(&lists.bounds[i].key, squeezed(candidate));
     } else if (candidate < lists.bounds[i] && candidate.index != self + queries[i]) {
-      !in_gpu_code&& keep == Keep::best ? lists.keep_best(i, candidate)
-                                        : lists.append(i, candidate);
+      if (!in_gpu_code && keep == Keep::best) return lists.keep_best(i, candidate);
+      lists.append(i, candidate);
     }
   }
 };
