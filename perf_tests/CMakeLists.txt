@@ -1,5 +1,21 @@
-add_executable(metrikos_benchmark main.cpp cases.cpp machine.cpp random_cases.cpp cells.cpp distance.cpp
-                                  elementwise.cpp neighbors.cpp particles.cpp reduction.cpp)
+# The cases files go into the program, so that a copy of it can run the suites anywhere.
+file(GLOB cases_files CONFIGURE_DEPENDS cases/*.csv)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${cases_files})
+set(embedded_cases "")
+foreach(path IN LISTS cases_files)
+  file(READ ${path} text)
+  cmake_path(GET path FILENAME name)
+  string(APPEND embedded_cases "\n{\"${name}\", R\"csv(${text})csv\"},")
+endforeach()
+configure_file(embedded_cases.cpp.in embedded_cases.cpp @ONLY)
+
+add_executable(
+  metrikos_benchmark
+  main.cpp options.cpp runner.cpp timing.cpp machine.cpp hardware.cpp sizing.cpp
+  cases.cpp random_cases.cpp suites.cpp ${CMAKE_CURRENT_BINARY_DIR}/embedded_cases.cpp
+  cells.cpp distance.cpp elementwise.cpp neighbors.cpp particles.cpp reduction.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded_cases.cpp
+                            PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(metrikos_benchmark PRIVATE Metrikos::metrikos benchmark::benchmark)
 target_include_directories(metrikos_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/unit_tests)
 

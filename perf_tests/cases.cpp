@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <fstream>
 #include <map>
@@ -7,6 +8,8 @@
 #include <stdexcept>
 
 #include "cases.hpp"
+#include "cases_text.hpp"
+#include "hardware.hpp"
 
 namespace {
 
@@ -95,11 +98,16 @@ std::string Case::line() const {
 std::vector<Case> read_cases(const std::string& path) {
   std::ifstream file(path);
   if (!file) throw std::runtime_error(path + ": " + std::strerror(errno));
+  return parse_cases(file, path);
+}
 
+std::vector<Case> parse_cases(std::istream& text, const std::string& path) {
+  const std::string device = device_name();
+  std::string other_device;
   std::vector<std::string> header;
   std::vector<Case> cases;
   int number = 0;
-  for (std::string line; std::getline(file, line);) {
+  for (std::string line; std::getline(text, line);) {
     ++number;
     const std::vector<std::string> fields = split_fields(line);
     if (fields.empty() || fields[0].rfind('#', 0) == 0) continue;
@@ -114,10 +122,19 @@ std::vector<Case> read_cases(const std::string& path) {
       }
       cases.push_back(case_of(row));
       if (fields.size() > header.size()) throw std::runtime_error("more fields than the header");
+      if (device.find(row["timed_on"]) == std::string::npos) {
+        other_device = row["timed_on"];
+        cases.back().peer_ms.reset();
+        cases.back().target_ms.reset();
+      }
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(path + ", line " + std::to_string(number) + ": " + error.what());
     }
   }
   if (cases.empty()) throw std::runtime_error(path + ": no cases below a header line");
+  if (!other_device.empty()) {
+    std::fprintf(stderr, "%s: leaving out the peers' and target times, which are for %s, not %s\n",
+                 path.c_str(), other_device.c_str(), device.c_str());
+  }
   return cases;
 }

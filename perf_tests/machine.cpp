@@ -129,23 +129,6 @@ double operations_per_second() {
 
 }  // namespace
 
-double seconds_per_call(const std::function<void()>& call) {
-  const auto batch = [&](int calls) {
-    const Kokkos::Timer timer;
-    for (int i = 0; i < calls; ++i) call();
-    Space().fence();
-    return timer.seconds() / calls;
-  };
-  batch(1);
-  const double once = batch(1);
-  if (once > 1) return once;
-  const int calls = int(std::clamp(0.01 / once, 1.0, 1000.0));
-  std::vector<double> times(once > 0.1 ? 3 : 7);
-  for (double& time : times) time = batch(calls);
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
-}
-
 Machine Machine::measure() {
   constexpr std::int64_t bytes = std::int64_t{1} << 30;
   constexpr std::int64_t count = bytes / sizeof(Piece) / streams;
