@@ -10,10 +10,12 @@ function(metrikos_add_example name output)
   endif()
 endfunction()
 
-foreach(example tour cdist reduce standardise)
-  metrikos_add_example(${example} "")
-endforeach()
-
+metrikos_add_example(tour "")
+metrikos_add_example(first "mean distance 1.2732, least 0.0063")
+metrikos_add_example(cdist "Euclidean: 5\nManhattan: 7\nPeriodic: 1\nQuartic: 168.5\nRuzicka: 0.4\n")
+metrikos_add_example(neighbors "7 at 0.5, 8 at 0.5, 6 at 1.5\n7 at 0.25, 8 at 0.25, 6 at 2.25\n2 at 0.25, 3 at")
+metrikos_add_example(reduce "3000 speeds, mean 2, at most 3\nlargest drift 3\nroot mean square 1.7321")
+metrikos_add_example(standardise "mean square (1|0.999999)\n")
 metrikos_add_example(density "normaliser 1.2132548828, mean -0.4166411011, variance 0.3282377897")
 
 if(Metrikos_ENABLE_KOKKOSKERNELS)

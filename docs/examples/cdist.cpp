@@ -1,4 +1,4 @@
-// Distances with a built-in metric, in a periodic box, and with a metric of your own.
+// Distances with built-in metrics, in periodic boxes, and with metrics of your own.
 #include <cstdint>
 #include <cstdio>
 
@@ -22,7 +22,28 @@ struct Quartic {
   }
 };
 
+/// 1 - Σ min(u, v) / Σ max(u, v), which needs two sums.
+struct Ruzicka {
+  template <class T>
+  using state_for = Kokkos::Array<T, 2>;
+
+  template <class T>
+  KOKKOS_FUNCTION void step(state_for<T>& sums, T u, T v) const {
+    merge(sums, {u < v ? u : v, u < v ? v : u});
+  }
+  template <class T>
+  KOKKOS_FUNCTION void merge(state_for<T>& sums, const state_for<T>& other) const {
+    sums[0] += other[0];
+    sums[1] += other[1];
+  }
+  template <class T>
+  KOKKOS_FUNCTION T finish(const state_for<T>& sums, std::int64_t /*d*/) const {
+    return 1 - sums[0] / sums[1];
+  }
+};
+
 int main(int argc, char** argv) {
+  using namespace metrikos;
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const Kokkos::DefaultExecutionSpace on;
 
@@ -38,13 +59,20 @@ int main(int argc, char** argv) {
     std::printf("%s: %g\n", name, result(0, 1));
   };
 
-  metrikos::cdist(on, points, points, out);
+  cdist(on, points, points, out);
   print("Euclidean");  // 5
 
-  const metrikos::Box box{3, 5};
-  metrikos::cdist(on, points, points, out, metrikos::Periodic{metrikos::Euclidean{}, box});
+  const AnyMetric chosen = AnyMetric::parse("cityblock");
+  cdist(on, points, points, out, chosen);
+  print(chosen.name());  // Manhattan: 7
+
+  cdist(on, points, points, out, Periodic{Euclidean{}, Box{3, 5}});
   print("Periodic");  // 1
 
-  metrikos::cdist(on, points, points, out, Quartic{});
+  cdist(on, points, points, out, Quartic{});
   print("Quartic");  // 168.5
+
+  const Kokkos::Array<double, 2> u{1, 3};
+  const Kokkos::Array<double, 2> v{2, 2};
+  std::printf("Ruzicka: %g\n", distance(u, v, Ruzicka{}));  // 0.4
 }

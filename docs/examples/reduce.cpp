@@ -1,9 +1,23 @@
-// Reductions along an axis and over groups, and statistics that accumulate over time steps.
+// Reductions along an axis and over groups, statistics that accumulate over time steps, and a
+// reducer of your own.
+#include <cmath>
+#include <cstdint>
 #include <cstdio>
 
 #include <Kokkos_Core.hpp>
 
 #include <metrikos/reduction.hpp>
+
+struct RootMeanSquare {
+  KOKKOS_FUNCTION double identity() const { return 0; }
+  KOKKOS_FUNCTION void add(double& state, double value, std::int64_t /*index*/) const {
+    state += value * value;
+  }
+  KOKKOS_FUNCTION void merge(double& state, double other) const { state += other; }
+  KOKKOS_FUNCTION double finish(double state, std::int64_t count) const {
+    return std::sqrt(state / double(count));
+  }
+};
 
 int main(int argc, char** argv) {
   using namespace metrikos;
@@ -27,4 +41,7 @@ int main(int argc, char** argv) {
   std::printf("%g speeds, mean %g, at most %g\n", history.count(), history.mean(),
               history.max());                                    // 3000, 2, 3
   std::printf("largest drift %g\n", reduce(on, drifts, Max{}));  // 3
+
+  const double rms = reduce(on, velocities, RootMeanSquare{});
+  std::printf("root mean square %.4f\n", rms);  // 1.7321
 }
