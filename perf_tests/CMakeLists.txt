@@ -22,6 +22,13 @@ target_include_directories(metrikos_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/unit
 if(Metrikos_ENABLE_TESTS)
   add_test(NAME benchmark.smoke COMMAND metrikos_benchmark ${CMAKE_CURRENT_SOURCE_DIR}/cases/smoke.csv)
   add_test(NAME benchmark.random COMMAND metrikos_benchmark --random=40 --seed=1 --mebibytes=1)
+  find_package(Python3 3.10 COMPONENTS Interpreter)
+  if(Python3_FOUND)
+    add_test(NAME benchmark.report COMMAND Python3::Interpreter -B
+                                           ${CMAKE_CURRENT_SOURCE_DIR}/scripts/test_report.py)
+    set_tests_properties(benchmark.report
+                         PROPERTIES ENVIRONMENT METRIKOS_BENCHMARK=$<TARGET_FILE:metrikos_benchmark>)
+  endif()
 endif()
 
 if(Metrikos_ENABLE_MPI)

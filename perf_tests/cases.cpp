@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -28,6 +29,23 @@ std::vector<std::string> split_fields(const std::string& line) {
   return fields;
 }
 
+constexpr const char* required_columns[]{"op", "variant", "dtype", "n", "m", "d", "k"};
+
+/// Unknown columns are ignored, so "Peer ms" must not pass for one.
+std::vector<std::string> header_of(std::vector<std::string> fields) {
+  for (std::string& field : fields) {
+    for (char& letter : field)
+      letter = letter == ' ' ? '_' : char(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  for (const std::string column : required_columns) {
+    if (std::count(fields.begin(), fields.end(), column) == 0) {
+      throw std::runtime_error("no column " + column +
+                               "; the file must begin with op,variant,dtype,n,m,d,k, with commas");
+    }
+  }
+  return fields;
+}
+
 template <class Number>
 std::optional<Number> number_in(Row& row, const std::string& column) {
   if (row[column].empty()) return std::nullopt;
@@ -52,11 +70,8 @@ std::string choice_in(Row& row, const std::string& column,
 }
 
 Case case_of(Row row) {
-  for (const std::string column : {"op", "variant", "dtype", "n", "m", "d", "k"}) {
-    if (row[column].empty()) {
-      throw std::runtime_error("no value for " + column +
-                               "; the file must begin with op,variant,dtype,n,m,d,k");
-    }
+  for (const std::string column : required_columns) {
+    if (row[column].empty()) throw std::runtime_error("no value for " + column);
   }
   const auto size = [&](const char* column) { return *number_in<std::int64_t>(row, column); };
   return {row["op"],
@@ -111,11 +126,11 @@ std::vector<Case> parse_cases(std::istream& text, const std::string& path) {
     ++number;
     const std::vector<std::string> fields = split_fields(line);
     if (fields.empty() || fields[0].rfind('#', 0) == 0) continue;
-    if (header.empty()) {
-      header = fields;
-      continue;
-    }
     try {
+      if (header.empty()) {
+        header = header_of(fields);
+        continue;
+      }
       Row row;
       for (std::size_t i = 0; i < std::min(fields.size(), header.size()); ++i) {
         row[header[i]] = fields[i];

@@ -38,7 +38,7 @@ Footprint footprint_of(const Case& row) {
   if (row.op == "squareform" || row.op == "condense") return {1.5 * n * n * element, 2 * n};
   if (op_has(row, "knn") || op_has(row, "radius")) {
     const double points = op_has(row, "graph") ? n : m;
-    const double candidates = d > 3 ? std::min(0x1p28, 16 * n * points) : 0;
+    const double candidates = std::min(0x1p28, 16 * n * (d > 3 ? points : k));
     const double neighbors = n * k * (op_has(row, "radius") ? 1.25 : 1);
     return {
         (op_has(row, "graph") ? n : n + m) * working_point + neighbors * (4 + real) + candidates,
@@ -47,7 +47,7 @@ Footprint footprint_of(const Case& row) {
   if (row.variant == "density") return {(n + m) * working_point, 2 * m};
   if (op_has(row, "pair")) return {n * (2 * working_point + k * (4 + real)), n};
   if (op_has(row, "cells")) return {n * (128 + 8 * k), 0};
-  if (row.op == "covariance") return {n * point + 16 * d * d * 8, n};
+  if (row.op == "covariance") return {n * (point + 8 * d) + 16 * 8 * d * d, n};
   if (row.op == "transform") return {3 * matrix, 0};
   if (row.op == "allclose" || row.op == "dot") return {2 * n * element, row.op == "dot" ? n : 0};
   if (row.op == "reduce_segments" || row.op == "reduce_groups")

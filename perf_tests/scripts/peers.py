@@ -6,7 +6,6 @@ The host's peers are NumPy, SciPy, scikit-learn, Faiss and PyTorch; the GPU's ar
 JAX.
 """
 
-import csv
 import os
 import statistics
 import sys
@@ -14,6 +13,8 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
+
+from results import CASE_COLUMNS, InputError, data_of_peers, read_rows
 
 Case = dict[str, str]
 Peers = Iterator[tuple[str, Callable[[], Any]]]
@@ -244,19 +245,21 @@ def main(machine: str, path: str) -> None:
         operations |= {"knn": gpu_search, "radius": gpu_search}
     wait = wait_for_gpu if machine == "gpu" else lambda result: None
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # The peers share the GPU.
-    columns = ["op", "variant", "dtype", "n", "m", "d", "k"]
-    print(*columns, "peer", "ms", sep=",")
-    with open(path, encoding="utf-8-sig") as file:
-        for case in csv.DictReader(file):
-            is_typed = case["dtype"] in ("f32", "f64") or case["op"] == "knn"
-            usual = "uniform" if case["op"].endswith("graph") else "normal"
-            if case["op"] in operations and is_typed and (case.get("data") or "normal") == usual:
-                for peer, call in operations[case["op"]](case):
-                    time_ms = f"{milliseconds(call, wait):.4g}"
-                    print(*(case[c] for c in columns), peer, time_ms, sep=",", flush=True)
+    cases = read_rows(path, CASE_COLUMNS).values()
+    print(*CASE_COLUMNS, "peer", "ms", sep=",")
+    for case in cases:
+        is_typed = case["dtype"] in ("f32", "f64") or case["op"] == "knn"
+        has_usual_data = (case.get("data") or "normal") == data_of_peers(case["op"])
+        if case["op"] in operations and is_typed and has_usual_data:
+            for peer, call in operations[case["op"]](case):
+                time_ms = f"{milliseconds(call, wait):.4g}"
+                print(*(case[c] for c in CASE_COLUMNS), peer, time_ms, sep=",", flush=True)
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
-    main(*sys.argv[1:])
+    try:
+        main(*sys.argv[1:])
+    except InputError as error:
+        sys.exit(str(error))

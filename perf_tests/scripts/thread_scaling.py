@@ -5,10 +5,11 @@ usage: thread_scaling.py BENCHMARK CASES.csv THREADS... [--benchmark_filter=REGE
 It prints a Markdown table of the times in ms, with the gain over the first count in brackets.
 """
 
-import json
 import os
 import subprocess
 import sys
+
+from results import parse_run
 
 GEMM = """
 import timeit, numpy as np
@@ -34,9 +35,8 @@ def times_at(threads: str, benchmark: list[str]) -> dict[str, float]:
         OMP_PROC_BIND="spread",
         OMP_PLACES="cores",
     )
-    for run in json.loads(report)["benchmarks"]:
-        times[run["name"].split("/iterations")[0]] = run["real_time"] / 1e3
-    return times
+    results = parse_run(report, benchmark[0]).results
+    return times | {str(case): own.ms for case, own in results.items()}
 
 
 def main(arguments: list[str]) -> None:

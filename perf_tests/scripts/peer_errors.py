@@ -3,7 +3,6 @@
 usage: peer_errors.py cases/accuracy.csv
 """
 
-import csv
 import math
 import os
 import sys
@@ -11,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from peers import Case, Peers, jitted, milliseconds, wait_for_gpu
+from results import CASE_COLUMNS, read_rows
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # The peers share the GPU.
 
@@ -50,13 +50,12 @@ def error_over_bound(x: Any, y: Any, out: Any) -> float:
 
 def main(path: str) -> None:
     print("dtype,n,m,d,data,peer,ms,error/bound")
-    with open(path, encoding="utf-8-sig") as file:
-        for case in csv.DictReader(file):
-            x, y = points(case, "n"), points(case, "m")
-            for peer, call in peers_for(x, y):
-                figures = milliseconds(call, wait_for_gpu), error_over_bound(x, y, call())
-                shape = (case[column] for column in ("dtype", "n", "m", "d", "data"))
-                print(*shape, peer, *(f"{figure:.3g}" for figure in figures), sep=",", flush=True)
+    for case in read_rows(path, [*CASE_COLUMNS, "data"]).values():
+        x, y = points(case, "n"), points(case, "m")
+        for peer, call in peers_for(x, y):
+            figures = milliseconds(call, wait_for_gpu), error_over_bound(x, y, call())
+            shape = (case[column] for column in ("dtype", "n", "m", "d", "data"))
+            print(*shape, peer, *(f"{figure:.3g}" for figure in figures), sep=",", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,12 +6,11 @@ The inputs are the benchmark's --benchmark_out file and the output of peers.py, 
 cases/reduce_sweep.csv.
 """
 
-import csv
-import json
 import sys
 from collections.abc import Iterator
 
 import matplotlib.pyplot as plt
+from results import InputError, read_peers, read_run
 
 OPS = {"reduce_rows": "along each row", "reduce_cols": "down each column"}
 VARIANTS = ["sum", "var", "argmax"]
@@ -21,14 +20,11 @@ Time = tuple[str, str, str, int, int, float]  # Library, op, variant, n, m, mill
 
 
 def read_times(benchmark_path: str, peers_path: str) -> Iterator[Time]:
-    with open(benchmark_path, encoding="utf-8") as file:
-        for run in json.load(file)["benchmarks"]:
-            op, variant, _, n, m = run["name"].split("/")[:5]
-            yield "metrikos", op, variant, int(n), int(m), run["real_time"] / 1e3
-    with open(peers_path, encoding="utf-8") as file:
-        for row in csv.DictReader(file):
-            shape = int(row["n"]), int(row["m"])
-            yield row["peer"], row["op"], row["variant"], *shape, float(row["ms"])
+    for case, own in read_run(benchmark_path).results.items():
+        yield "metrikos", case.op, case.variant, case.n, case.m, own.ms
+    for case, times in read_peers(peers_path).items():
+        for peer, ms in times.items():
+            yield peer, case.op, case.variant, case.n, case.m, ms
 
 
 def terabytes_per_second(time: Time) -> float:
@@ -61,4 +57,7 @@ def main(benchmark_path: str, peers_path: str, plot_path: str) -> None:
 if __name__ == "__main__":
     if len(sys.argv) != 4:
         sys.exit(__doc__)
-    main(*sys.argv[1:])
+    try:
+        main(*sys.argv[1:])
+    except InputError as error:
+        sys.exit(str(error))

@@ -5,23 +5,18 @@ usage: plot_particles.py scaling RESULTS.json OUT.png   from the benchmark's par
 """
 
 import csv
-import json
 import sys
 from typing import Any
 
 import matplotlib.pyplot as plt
+from results import Case, InputError, read_run
 
 
 def draw_scaling(axes: Any, path: str) -> None:
-    with open(path, encoding="utf-8") as file:
-        runs = [(run["name"].split("/"), run) for run in json.load(file)["benchmarks"]]
-    for op, k in (("knn_graph", "16"), ("radius_graph", "50")):
-        wanted = [op, "euclidean", "f32", "0", "3", k, "uniform"]
-        times = {
-            int(name[3]): run["real_time"] / 1e3
-            for name, run in runs
-            if name[:3] + name[4:8] == wanted
-        }
+    results = read_run(path).results
+    for op, k in (("knn_graph", 16), ("radius_graph", 50)):
+        wanted = Case(op, "euclidean", "f32", 0, 0, 3, k, ("uniform",))
+        times = {case.n: own.ms for case, own in results.items() if case._replace(n=0) == wanted}
         axes.loglog(list(times), list(times.values()), "o-", label=f"{op}, {k} neighbours")
     axes.set(xlabel="uniform points in three dimensions", ylabel="ms, with building the tree")
     axes.legend()
@@ -44,4 +39,7 @@ def main(kind: str, path: str, picture: str) -> None:
 if __name__ == "__main__":
     if len(sys.argv) != 4:
         sys.exit(__doc__)
-    main(*sys.argv[1:])
+    try:
+        main(*sys.argv[1:])
+    except InputError as error:
+        sys.exit(str(error))
