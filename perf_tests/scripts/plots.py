@@ -152,17 +152,13 @@ def by_case(runs: list[Run], quantities: list[Quantity], cases: list[Case]) -> F
 def headline(run: Run, device: str) -> Figure:
     quantity = speed_over_peers([run])
     speedups = list(quantity.series[0].values())
-    figure = Figure((8, 3.7), layout="constrained")
+    figure = Figure((8, 3.9), layout="constrained")
     axes = figure.subplots()
     draw_families(axes, quantity, marks_losses=True)
     mean = statistics.geometric_mean(speedups)
-    title = f"{device}: {mean:.1f}× the speed of each case's best peer, in the mean"
-    axes.set_title(title, loc="left", fontweight="bold")
-    if losses := [speedup for speedup in speedups if speedup < 1]:
-        label = f"{len(losses)} slower than the peer, by up to {1 / min(losses) - 1:.0%}"
-        handle = Line2D([], [], **style_of(0) | {"color": BEHIND})
-        axes.legend([handle], [label], loc="lower right", handletextpad=0.2)
-    else:
-        label = f"none of the {len(speedups)} is slower; the closest is at {min(speedups):.2f}×"
-        axes.legend([], [], title=label, loc="lower right")
+    axes.set_title(f"{device}: {mean:.1f}× the speed of the best peer", fontweight="bold", pad=22)
+    least, losses = min(speedups), sum(speedup < 1 for speedup in speedups)
+    worst = f"{losses} slower (orange), down to" if losses else "none slower, the closest at"
+    subtitle = f"Geometric mean of {len(speedups)} cases; {worst} {least:.2f}×"
+    axes.text(0.5, 1.025, subtitle, transform=axes.transAxes, horizontalalignment="center")
     return figure

@@ -44,6 +44,8 @@ class Case(NamedTuple):
     @staticmethod
     def from_fields(fields: list[str]) -> "Case":
         op, variant, dtype, n, m, d, k, *options = fields
+        if not all(size.isdecimal() for size in (n, m, d, k)):
+            raise ValueError(f"the sizes are {n} {m} {d} {k}, not plain whole numbers")
         return Case(op, variant, dtype, int(n), int(m), int(d), int(k), tuple(options))
 
     @property
@@ -208,7 +210,9 @@ def read_peers(path: str) -> dict[Case, dict[str, float]]:
         data = data_of_peers(row["op"])
         fields = [row[column] for column in CASE_COLUMNS] + ([] if data == "normal" else [data])
         try:
-            peers[Case.from_fields(fields)][row["peer"]] = positive(row["ms"], "ms")
+            if (case := Case.from_fields(fields)).family == "other":
+                raise ValueError(f"op is {case.op!r}, which the benchmark does not have")
+            peers[case][row["peer"]] = positive(row["ms"], "ms")
         except ValueError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
     return dict(peers)

@@ -115,7 +115,9 @@ class ReportTest(unittest.TestCase):
         output = str(self.folder / "real.json")
         options = [self.file("cases.csv", cases), "--memory=1", f"--benchmark_out={output}"]
         command = [os.environ["METRIKOS_BENCHMARK"], *options]
-        self.assertEqual(subprocess.run(command, capture_output=True, check=False).returncode, 1)
+        one_thread = os.environ | {"OMP_NUM_THREADS": "1"}  # Teams stall beside other tests.
+        ended = subprocess.run(command, env=one_thread, capture_output=True, check=False)
+        self.assertEqual(ended.returncode, 1, ended.stderr)
         run = read_run(output)
         self.assertIn("only 3 points", "".join(run.failures.values()))
         self.assertEqual([case.n for case in run.results], [256, 8, 9])
