@@ -188,7 +188,7 @@ METRIKOS_INLINE float float_power(float base, float exponent) {
   result = select<float>(size == 1, 1, result);
   result = select(is_odd, std::copysign(result, base), result);
   const bool is_undefined =
-      std::isnan(base) | std::isnan(exponent) | ((base < 0) & !is_edge & !is_integer);
+      std::isnan(base) | ((base < 0) & !is_edge & !is_integer) | std::isnan(exponent);
   return select<float>((base == 1) | (exponent == 0), 1,
                        select(is_undefined, Float<float>::nan, result));
 }

@@ -21,12 +21,13 @@
 #if defined(__NVCC__)  // Its front end rejects most of the host compilers' loop pragmas.
 #define METRIKOS_UNROLL
 #define METRIKOS_VECTORIZE
-#elif defined(__clang__)
-#define METRIKOS_UNROLL METRIKOS_PRAGMA(unroll)
+#else
+#define METRIKOS_UNROLL METRIKOS_PRAGMA(GCC unroll 32)
+#ifdef __clang__
 #define METRIKOS_VECTORIZE
 #else  // GCC unrolls short loops before its vectoriser sees them, unless told not to.
-#define METRIKOS_UNROLL METRIKOS_PRAGMA(GCC unroll 32)
 #define METRIKOS_VECTORIZE METRIKOS_PRAGMA(GCC ivdep) METRIKOS_PRAGMA(GCC unroll 1)
+#endif
 #endif
 #endif
 
