@@ -2,6 +2,8 @@
 #include <metrikos/detail/dispatch/column_products.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
+#include <mutex>
+
 #ifdef METRIKOS_ENABLE_KOKKOSKERNELS
 #include <KokkosBlas3_gemm.hpp>
 #endif
@@ -19,6 +21,9 @@ bool multiply_by_gemm(const Kokkos::Cuda& space, const double* z, Index rows, In
                                                                                       rows);
   const Kokkos::View<double**, Kokkos::LayoutLeft, Device, Unmanaged> result(products, columns,
                                                                              columns);
+  // Kokkos Kernels has one cuBLAS handle, whose stream it sets for each call.
+  static std::mutex turns;
+  const std::lock_guard<std::mutex> turn(turns);
   KokkosBlas::gemm(space, "N", "T", 1.0, transpose, transpose, 0.0, result);
   return true;
 }

@@ -15,10 +15,13 @@ Keyed stable_sort(Call<Kokkos::Cuda>& call, Keyed data, Keyed spare, Index size,
     const cudaError_t error = cub::DeviceRadixSort::SortPairs(memory, bytes, keys, values, size, 0,
                                                               bits, call.space().cuda_stream());
     if (error != cudaSuccess)
-      throw std::runtime_error(call.label("sort") + ": " + cudaGetErrorString(error));
+      throw std::runtime_error(std::string("metrikos::") + call.function() +
+                               ": sorting failed: " + cudaGetErrorString(error));
   };
   sort_with(nullptr);  // Only sets `bytes`.
-  sort_with(call.temporary<char>(Index(bytes), "sort"));
+  char* const memory = call.temporary<char>(Index(bytes), "sort");
+  run_on_caller(call.label("sort"), call.space(),
+                [&] { sort_with(memory); });  // So that tools see it.
   return {keys.Current(), values.Current()};
 }
 

@@ -52,13 +52,13 @@ class GraphAcross {
 
   void open(const std::size_t* offsets, Index entries) {
     const auto fresh = [&](auto view, Index count) {
-      return allocate_uninitialized<typename decltype(view)::non_const_type>(
-          call_.space(), "Metrikos::graph", count);
+      return allocate_uninitialized<typename decltype(view)::non_const_type>(call_.space(),
+                                                                             graph_label, count);
     };
     const auto row_map = fresh(graph_.graph.row_map, own_.rows + 1);
     run_range(call_.label("row_map"), call_.space(), own_.rows + 1,
               CopyOffsetsKernel{offsets, row_map.data()});
-    graph_ = Graph("Metrikos::graph", own_.rows, ranks_.points().total(), entries,
+    graph_ = Graph(graph_label, own_.rows, ranks_.points().total(), entries,
                    fresh(graph_.values, entries), row_map, fresh(graph_.graph.entries, entries));
   }
 
@@ -129,8 +129,7 @@ class GraphAcross {
            [&](const std::size_t* offsets, Index entries) {
              const GraphEntries<Out> room{step.template temporary<std::int32_t>(entries, "columns"),
                                           step.template temporary<Out>(entries, "values")};
-             piece.entries =
-                 allocate_uninitialized<Entries>(step.space(), "Metrikos::graph", entries);
+             piece.entries = allocate_uninitialized<Entries>(step.space(), graph_label, entries);
              aside = {offsets, room.columns, room.values, part_sizes, piece.entries.data()};
              return room;
            });

@@ -20,6 +20,8 @@ using NeighborGraph = KokkosSparse::CrsMatrix<T, std::int32_t, Device, void, std
 
 namespace detail {
 
+inline constexpr const char* graph_label = "Metrikos::NeighborGraph::storage";
+
 template <class T>
 inline constexpr bool is_graph = false;
 template <class T, class Device>
@@ -93,7 +95,7 @@ class GraphWriter {
     Arrays arrays = reused(entries);
     if (!arrays.exist())
       arrays = allocating_graph(call_, entries, [&] { return allocated(entries); });
-    graph_ = Graph(label, std::int32_t(rows_), std::int32_t(columns_), entries, arrays.values,
+    graph_ = Graph(graph_label, std::int32_t(rows_), std::int32_t(columns_), entries, arrays.values,
                    arrays.row_map, arrays.columns);
     run_range(call_.label("row_map"), call_.space(), rows_ + 1,
               CopyOffsetsKernel{offsets, const_cast<std::size_t*>(graph_.graph.row_map.data())});
@@ -115,8 +117,6 @@ class GraphWriter {
  private:
   using Out = element_t<typename Graph::values_type>;
 
-  static constexpr const char* label = "Metrikos::graph";
-
   /// All three are reused or none, so that an earlier copy of the graph never points past its end.
   struct Arrays {
     typename Graph::values_type values;
@@ -129,8 +129,8 @@ class GraphWriter {
   /// Only what Metrikos allocated is written over.
   Arrays reused(Index entries) const {
     const auto own = [](const auto& view, Index count) {
-      return view.label() == label ? within_allocation(view, count)
-                                   : std::decay_t<decltype(view)>();
+      return view.label() == graph_label ? within_allocation(view, count)
+                                         : std::decay_t<decltype(view)>();
     };
     return {own(graph_.values, entries), own(graph_.graph.row_map, rows_ + 1),
             own(graph_.graph.entries, entries)};
@@ -141,9 +141,9 @@ class GraphWriter {
     const auto fresh = [&](auto view, Index count) {
       using View = decltype(view);
       const Index room = count + (graph_.nnz() > 0 ? count / 8 : 0) + 1;
-      return within_allocation(
-          View(allocate_uninitialized<typename View::non_const_type>(call_.space(), label, room)),
-          count);
+      return within_allocation(View(allocate_uninitialized<typename View::non_const_type>(
+                                   call_.space(), graph_label, room)),
+                               count);
     };
     return {fresh(graph_.values, entries), fresh(graph_.graph.row_map, rows_ + 1),
             fresh(graph_.graph.entries, entries)};

@@ -20,10 +20,11 @@ struct ErasedKernel {
 };
 
 /// Profiling tools see it as any other kernel.
-template <class Work>
-void run_on_caller(const std::string& label, const Work& work) {
+template <class Space, class Work>
+void run_on_caller(const std::string& label, const Space& space, const Work& work) {
   std::uint64_t number = 0;
-  Kokkos::Profiling::beginParallelFor(label, 0, &number);
+  Kokkos::Profiling::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(space),
+                                      &number);
   work();
   Kokkos::Profiling::endParallelFor(number);
 }
@@ -48,7 +49,7 @@ enum class Load { even, uneven };
 template <class Space>
 void run_stretches(const std::string& label, const Space& space, std::int64_t count,
                    std::int64_t grain, Load load, ErasedKernel<std::int64_t, std::int64_t> body) {
-  if (count <= grain) return run_on_caller(label, [&] { body.run(body.kernel, 0, count); });
+  if (count <= grain) return run_on_caller(label, space, [&] { body.run(body.kernel, 0, count); });
   const std::int64_t wanted = std::int64_t{space.concurrency()} * (load == Load::even ? 1 : 64);
   const Stretches stretches{body, count, (count + wanted - 1) / wanted};
   const std::int64_t launched = (count + stretches.length - 1) / stretches.length;
@@ -126,7 +127,7 @@ void run_teams(const std::string& label, const Space& space, std::int64_t teams,
                                              }};
     if (teams == 1) {
       char scratch[bytes];
-      return run_on_caller(label, [&] { body.run(body.kernel, {0, 1, scratch}); });
+      return run_on_caller(label, space, [&] { body.run(body.kernel, {0, 1, scratch}); });
     }
     Kokkos::TeamPolicy<Space, Kokkos::Schedule<Kokkos::Dynamic>> policy(space, int(teams), 1);
     policy.set_scratch_size(LoneTeams::scratch_level, Kokkos::PerTeam(bytes));
