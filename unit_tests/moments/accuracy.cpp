@@ -21,7 +21,6 @@ struct OneCellKernel {
 namespace {
 
 using namespace metrikos;
-using References = std::vector<reference::CellMoments>;
 
 template <class Fields, class Moments, class Status>
 void one_by_one(const Fields& fields, const Moments& moments, const Status& status) {
@@ -50,12 +49,6 @@ void expect_accurate_every_way(const Cells& cells, const References& expected,
   };
   EXPECT_TRUE(
       are_accurate(cells, written_by(cells, degrees.back(), Layout::left, by_teams), expected));
-}
-
-References references_for(const Cells& cells) {
-  References all;
-  for (const CubicCell& cell : cells) all.push_back(reference::CellIntegral::of(cell, 32));
-  return all;
 }
 
 TEST(CellAccuracy, MeetsTheReferenceTable) {

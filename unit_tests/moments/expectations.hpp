@@ -12,6 +12,7 @@
 #include "support/table.hpp"
 
 using Cells = std::vector<metrikos::CubicCell>;
+using References = std::vector<reference::CellMoments>;
 
 struct Integrated {
   Table<double> moments;
@@ -48,7 +49,7 @@ Integrated integrated(const Cells& cells, int degree, Layout layout = Layout::ri
 }
 
 inline testing::AssertionResult are_accurate(const Cells& cells, const Integrated& actual,
-                                             const std::vector<reference::CellMoments>& expected) {
+                                             const References& expected) {
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const double share = expected[i].share_of_error(actual.row(i), actual.moments.columns);
     if (actual.status[i] == metrikos::CellStatus::ok && share <= 1) continue;
@@ -71,4 +72,11 @@ inline Cells hostile_cells(int count, unsigned seed) {
                                   : random.hostile());
   }
   return cells;
+}
+
+inline References references_for(const Cells& cells) {
+  References all;
+  for (const metrikos::CubicCell& cell : cells)
+    all.push_back(reference::CellIntegral::of(cell, 32));
+  return all;
 }

@@ -3,8 +3,11 @@
 #include <Kokkos_Core.hpp>
 #include <gtest/gtest.h>
 
+#include "support/draws.hpp"
+
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
+  fix_default_seed();
   testing::InitGoogleTest(&argc, argv);
   const int status = [&] {
     const Kokkos::ScopeGuard kokkos(argc, argv);

@@ -1,5 +1,6 @@
 #include "neighbors/full_sort.hpp"
 #include "shares.hpp"
+#include "support/draws.hpp"
 #include "support/lists.hpp"
 
 namespace {
@@ -90,6 +91,18 @@ TEST_P(Searches, AreExactWithPointsThatAreFarOrNotFinite) {
     points(3, 1) = points(99, 0) = float(odd);
     expect_joined(points, 2, Euclidean{});
     expect_joined(points, 1e300, Euclidean{}, 99);
+  }
+}
+
+TEST_P(Searches, DrawnAtRandom) {
+  for (int round = 0; round < 4; ++round) {
+    Draws draws(round);
+    const std::int64_t n = 8 + draws.size("n", 600);
+    const int k = int(draws.size("k", double(n - 1) / 4));
+    const int d = int(draws.size("d", draws.one_in(3) ? 40 : 3));
+    const auto points = draws.one_in(2) ? slabs(int(n), d, 0.25) : draws.points<float>(n, d);
+    SCOPED_TRACE(draws.notes());
+    expect_joined(points, draws.uniform(0, 2), Euclidean{}, k);
   }
 }
 

@@ -1,0 +1,19 @@
+# Each way to link Metrikos, with the project in consumer/. A subproject compiles the library again.
+find_package(Git QUIET)
+
+function(metrikos_add_linking_test way labels)
+  add_test(NAME linking.${way}
+           COMMAND ${CMAKE_COMMAND} -DWAY=${way} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/${way}
+                   -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR} -DGIT=${GIT_EXECUTABLE}
+                   -DUSES_MPI=${Metrikos_ENABLE_MPI} -P ${CMAKE_CURRENT_SOURCE_DIR}/link.cmake)
+  set_tests_properties(linking.${way} PROPERTIES LABELS "${labels}")
+endfunction()
+
+metrikos_add_linking_test(moved_prefix compiles)
+metrikos_add_linking_test(archive compiles)
+set_tests_properties(linking.moved_prefix linking.archive PROPERTIES RESOURCE_LOCK build)
+
+metrikos_add_linking_test(add_subdirectory "compiles;subproject")
+if(Git_FOUND)
+  metrikos_add_linking_test(fetch_content "compiles;subproject")
+endif()

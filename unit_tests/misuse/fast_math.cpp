@@ -1,0 +1,2 @@
+// refused: Metrikos needs IEEE arithmetic
+#include <metrikos/detail/compat/compiler.hpp>

@@ -1,0 +1,23 @@
+# Builds TARGET. A comment "// refused: TEXT" in SOURCE means that the compiler must print TEXT, and
+# name the next line.
+cmake_minimum_required(VERSION 3.21)
+
+execute_process(COMMAND ${CMAKE_COMMAND} --build ${BUILD} --target ${TARGET} OUTPUT_VARIABLE output
+                ERROR_VARIABLE output RESULT_VARIABLE failed)
+if(NOT failed)
+  message(FATAL_ERROR "${SOURCE} compiles")
+endif()
+
+cmake_path(GET SOURCE FILENAME name)
+file(STRINGS ${SOURCE} lines)
+set(next 1)
+foreach(line IN LISTS lines)
+  math(EXPR next "${next} + 1")
+  if(line MATCHES "// refused: (.*)")
+    set(text ${CMAKE_MATCH_1})
+    string(FIND "${output}" "${text}" place)
+    if(place EQUAL -1 OR NOT output MATCHES "${name}[:(]${next}[:),]|line ${next} of [^\n]*${name}")
+      message(SEND_ERROR "${name}:${next} is not refused with '${text}'")
+    endif()
+  endif()
+endforeach()
