@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-/// A row of a cases file; docs/performance.md describes the columns.
+/// A row of a cases file; docs/benchmark.md describes the columns.
 struct Case {
   std::string op;
   std::string variant;
