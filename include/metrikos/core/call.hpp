@@ -38,6 +38,8 @@ const Space& space_of(const Context<Space>& context) {
 /// One public call, from entry to return: its profiling region, checks, labels and temporaries.
 template <class Space>
 class Call : public Checks {
+  static_assert(is_supported_space<Space>, "metrikos: use the Cuda, OpenMP or Serial space");
+
  public:
   Call(const char* function, const Context<Space>& context)
       : Call(function, context.workspace_.get()) {}

@@ -59,7 +59,7 @@ inline constexpr bool can_access_all = (can_access<Space, typename Views::memory
 
 /// For functions that kernels call: it throws on the host, and aborts on a GPU.
 METRIKOS_INLINE void require_anywhere(bool condition, const char* message) {
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#ifdef __CUDA_ARCH__
   if (!condition) Kokkos::abort(message);
 #else
   if (!condition) throw std::invalid_argument(message);

@@ -64,8 +64,7 @@ METRIKOS_INLINE T toward_zero(T value) {
 /// a * b + c, rounded the same way wherever it is inlined: fused exactly if the hardware can fuse.
 template <class T>
 METRIKOS_INLINE T multiply_add(T a, T b, T c) {
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) || defined(FP_FAST_FMA) || \
-    defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+#if defined(__CUDA_ARCH__) || defined(FP_FAST_FMA) || defined(__FMA__) || defined(__ARM_FEATURE_FMA)
   return std::fma(a, b, c);
 #else
   return a * b + c;

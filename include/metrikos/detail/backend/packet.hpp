@@ -121,7 +121,7 @@ METRIKOS_INLINE void store_once(T* address, T value) {
 
 /// How to hold a packet whose lanes are about to be read: nvcc makes one load of a copy, and host
 /// compilers do best with a reference.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#ifdef __CUDA_ARCH__
 template <class Packet>
 using Loaded = Packet;
 #else

@@ -12,7 +12,7 @@
 // METRIKOS_UNROLL            a short loop over registers
 // METRIKOS_VECTORIZE         independent iterations: SIMD lanes on the host, registers on a GPU
 // METRIKOS_DEVICE_UNROLL(n)  for GPUs alone: unroll n times, or fully without n
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#ifdef __CUDA_ARCH__
 #define METRIKOS_UNROLL METRIKOS_PRAGMA(unroll)
 #define METRIKOS_VECTORIZE METRIKOS_PRAGMA(unroll)
 #define METRIKOS_DEVICE_UNROLL(...) METRIKOS_PRAGMA(unroll __VA_ARGS__)

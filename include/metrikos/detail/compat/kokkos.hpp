@@ -23,6 +23,14 @@ template <class Space>
 inline constexpr bool is_host_space = can_access<Kokkos::HostSpace, typename Space::memory_space>&&
     can_access<Space, Kokkos::HostSpace>;
 
+/// The host's launches rely on a kernel being done when it returns, and the GPU's code is CUDA's.
+template <class Space>
+inline constexpr bool is_supported_space = is_host_space<Space>;
+#ifdef KOKKOS_ENABLE_HPX
+template <>
+inline constexpr bool is_supported_space<Kokkos::Experimental::HPX> = false;
+#endif
+
 /// The host memory that the space copies to and from fastest.
 template <class Space>
 struct StagingSpace {
@@ -30,6 +38,9 @@ struct StagingSpace {
 };
 
 #ifdef KOKKOS_ENABLE_CUDA
+template <>
+inline constexpr bool is_supported_space<Kokkos::Cuda> = true;
+
 template <>
 struct StagingSpace<Kokkos::Cuda> {
   using type = Kokkos::CudaHostPinnedSpace;
@@ -52,7 +63,7 @@ template <class T>
 inline constexpr bool is_kokkos_bfloat16 = false;
 #endif
 
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#ifdef __CUDA_ARCH__
 constexpr bool in_gpu_code = true;
 #else
 constexpr bool in_gpu_code = false;
@@ -127,7 +138,8 @@ constexpr int residents_on(int architecture, int threads, std::size_t scratch) {
                           : architecture >= 860 ? 100
                                                 : 64;
   const std::size_t reserved = 1024 + 8 * (threads + 2);  // By CUDA, and by Kokkos.
-  return std::max(std::min(int(1024 * kib / (scratch + reserved)), 1024 / threads), 1);
+  const int most = is_large || architecture == 800 ? 32 : 16;
+  return std::max(std::min({int(1024 * kib / (scratch + reserved)), 1024 / threads, most}), 1);
 }
 
 /// Teams of up to `Threads`, with registers for `Wanted` of them on a multiprocessor. Kokkos

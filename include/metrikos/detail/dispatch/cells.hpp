@@ -22,14 +22,13 @@ void integrate_cells_up_to(Call<Space>& call, const CellBatch& batch, int budget
     clear(call, panelled, hard);
 
     using Whole = WholeCellsKernel<Count>;
-    using Registers = Kokkos::LaunchBounds<Whole::team_size, Count <= 12   ? 20
-                                                             : Count <= 24 ? 16
-                                                                           : 12>;
     if (is_host_space<Space> || batch.moments.column_stride != 1) {
       run_range<Kokkos::LaunchBounds<128, 4>>(call.label("whole"), space, count,
                                               Whole{own, panelled}, light_grain / 64, Load::uneven);
     } else if constexpr (!is_host_space<Space>) {
-      Kokkos::TeamPolicy<Space, Registers> policy(
+      constexpr int residents = Count <= 12 ? 20 : Count <= 24 ? 16 : 12;
+      constexpr std::size_t most_scratch = scratch_bytes<double>(Whole::team_size * (Count | 1));
+      Kokkos::TeamPolicy<Space, Bounds<Whole::team_size, residents, most_scratch>> policy(
           space, int(ceil_div<Index>(count, Whole::team_size)), Whole::team_size);
       policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes<double>(
                                      Whole::team_size * int(batch.moments.columns | 1))));

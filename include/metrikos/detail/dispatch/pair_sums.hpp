@@ -71,7 +71,8 @@ void count_walk(Call<Space>& call, const Walk& walk, const std::vector<double>& 
       std::min<Index>(ceil_div(walk.items() * Walk::threads, team_size * run),
                       (is_host_space<Space> ? 1 : 16) * call.space().concurrency() / team_size);
   const auto shared_bins = int(std::min<Index>(counts.size, tuning::most_shared_bins));
-  Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<128, 4>> policy(call.space(), int(teams),
+  constexpr std::size_t most_scratch = scratch_bytes<std::uint32_t>(tuning::most_shared_bins);
+  Kokkos::TeamPolicy<Space, Bounds<128, 4, most_scratch>> policy(call.space(), int(teams),
                                                                  team_size);
   policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes<std::uint32_t>(shared_bins)));
   Kokkos::parallel_for(
