@@ -1,4 +1,4 @@
-// Distances between the rows of Views. docs/distances.md states the promises.
+// Distances between the rows of Views. See docs/distances.md.
 #pragma once
 
 #include <metrikos/config.hpp>

@@ -1,4 +1,4 @@
-// Element-wise operations. docs/elementwise.md states the rules.
+// Element-wise operations. See docs/elementwise.md.
 #pragma once
 
 #include <metrikos/config.hpp>

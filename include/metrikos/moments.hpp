@@ -1,4 +1,4 @@
-// Gaussian moments of cubic cells. docs/moments.md states the promises.
+// Gaussian moments of cubic cells. See docs/moments.md.
 #pragma once
 
 #include <metrikos/config.hpp>

@@ -1,4 +1,4 @@
-// Exact searches, and sums over pairs. docs/neighbors.md and docs/particles.md state the promises.
+// Exact searches, and sums over pairs. See docs/neighbors.md and docs/particles.md.
 #pragma once
 
 #include <metrikos/config.hpp>

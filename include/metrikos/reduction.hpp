@@ -1,4 +1,4 @@
-// Reductions and statistical moments. docs/reductions.md states the promises.
+// Reductions and statistical moments. See docs/reductions.md.
 #pragma once
 
 #include <metrikos/config.hpp>

@@ -66,11 +66,6 @@ class StridedSums {
   int size_ = 0;
 };
 
-bool is_empty(const Argument& view) {
-  const auto* const extents = view.extents.data();
-  return std::count(extents, extents + view.rank, 0) > 0;
-}
-
 void add_byte_offsets(StridedSums& sums, const Argument& view) {
   for (int axis = 0; axis < view.rank; ++axis) {
     sums.add(view.strides[axis] * view.element_bytes, view.extents[axis] - 1);
@@ -78,7 +73,7 @@ void add_byte_offsets(StridedSums& sums, const Argument& view) {
 }
 
 bool share_a_byte(const Argument& a, const Argument& b) {
-  if (is_empty(a) || is_empty(b)) return false;
+  if (a.is_empty() || b.is_empty()) return false;
   // Counting b's elements back from its last one makes all the strides positive.
   StridedSums sums;
   add_byte_offsets(sums, b);
@@ -89,7 +84,7 @@ bool share_a_byte(const Argument& a, const Argument& b) {
 
 // Whether two indices that first differ along some axis have the same offset.
 bool repeats_an_element(const Argument& view) {
-  if (is_empty(view)) return false;
+  if (view.is_empty()) return false;
   for (int axis = 0; axis < view.rank; ++axis) {
     if (view.extents[axis] == 1) continue;
     StridedSums sums;
@@ -106,7 +101,7 @@ bool repeats_an_element(const Argument& view) {
 }  // namespace
 
 void Checks::input(const Argument& view) const {
-  require(view.address != 0 || is_empty(view), view.name, " has elements but a null pointer");
+  require(view.address != 0 || view.is_empty(), view.name, " has elements but a null pointer");
 }
 
 void Checks::output(const Argument& view) const {

@@ -8,17 +8,6 @@
 namespace metrikos::detail {
 namespace {
 
-struct Report {
-  Index points;
-  Index queries;
-  std::size_t digest;  // Of the terms.
-  Index has_failed;
-};
-
-std::string message_of(const Channel& channel, const std::string& own, int rank) {
-  return channel.broadcast(own, rank) + " (on rank " + std::to_string(rank) + ')';
-}
-
 /// The terms are lines, and the first of them names the function.
 [[noreturn]] void throw_difference(const std::string& of_first, const std::string& of_other,
                                    int other) {
@@ -51,13 +40,18 @@ Agreement::Agreement(MPI_Comm communicator, const char* function)
   add_term("the call", function);
 }
 
-void Agreement::exchange(Index points, Index queries, const char* failure) {
+void Agreement::conclude(Index points, Index queries) {
+  struct Report {
+    Index points;
+    Index queries;
+    std::size_t digest;  // Of the terms.
+    Failure failure;
+  };
   is_concluded_ = true;
-  const std::vector<Report> reports = channel_.gather(
-      Report{points, queries, std::hash<std::string>()(terms_), failure != nullptr ? 1 : 0});
+  const std::vector<Report> reports =
+      channel_.gather(Report{points, queries, std::hash<std::string>()(terms_), failure_});
   for (int rank = 0; rank < channel_.size(); ++rank) {
-    if (reports[rank].has_failed == 0) continue;
-    throw std::invalid_argument(message_of(channel_, failure != nullptr ? failure : "", rank));
+    if (reports[rank].failure != Failure::none) throw_failure_of(rank, reports[rank].failure);
   }
   for (int rank = 0; rank < channel_.size(); ++rank) {
     if (reports[rank].digest != reports[0].digest) {
@@ -69,13 +63,31 @@ void Agreement::exchange(Index points, Index queries, const char* failure) {
   }
 }
 
-void Agreement::settle() const {
-  if (!channel_.is_true_anywhere(failure_.has_value())) return;
-  const std::vector<int> kinds = channel_.gather(!failure_ ? 0 : failure_->is_of_length ? 1 : 2);
+void Agreement::settle() {
+  if (!channel_.is_true_anywhere(failure_ != Failure::none)) return;
+  const std::vector<Failure> failures = channel_.gather(failure_);
   int rank = 0;
-  while (kinds[rank] == 0) ++rank;
-  const std::string message = message_of(channel_, failure_ ? failure_->message : "", rank);
-  if (kinds[rank] == 1) throw std::length_error(message);
+  while (failures[rank] == Failure::none) ++rank;
+  throw_failure_of(rank, failures[rank]);
+}
+
+bool Agreement::keeps(const std::exception& error) {
+  const bool is_invalid = dynamic_cast<const std::invalid_argument*>(&error) != nullptr;
+  // Later checks are of what the ranks have told each other, so they fail on all or on none.
+  if (all_throw_ || (is_invalid && is_concluded_)) return false;
+  failure_ = is_invalid                                                  ? Failure::invalid_argument
+             : dynamic_cast<const std::length_error*>(&error) != nullptr ? Failure::length_error
+                                                                         : Failure::runtime_error;
+  message_ = error.what();
+  return true;
+}
+
+void Agreement::throw_failure_of(int rank, Failure failure) {
+  all_throw_ = true;
+  const std::string message =
+      channel_.broadcast(message_, rank) + " (on rank " + std::to_string(rank) + ')';
+  if (failure == Failure::invalid_argument) throw std::invalid_argument(message);
+  if (failure == Failure::length_error) throw std::length_error(message);
   throw std::runtime_error(message);
 }
 

@@ -1,44 +1,7 @@
-#include <new>
-#include <set>
-
 #include "every_call.hpp"
-#include "support/tool_events.hpp"
+#include "support/scarcity.hpp"
 
 namespace {
-
-using Memory = DefaultSpace::memory_space;
-
-/// Makes one of Metrikos' allocations fail, and lists those that succeed until they are freed.
-class Scarcity {
- public:
-  explicit Scarcity(int granted) : granted_(granted) {}
-  Scarcity(const Scarcity&) = delete;
-  Scarcity& operator=(const Scarcity&) = delete;
-
-  ~Scarcity() {
-    if (has_refused()) Memory().deallocate(const_cast<void*>(refused_.memory), refused_.bytes);
-  }
-
-  bool has_refused() const { return refused_.memory != nullptr; }
-
-  std::set<const void*> temporaries;
-
- private:
-  void observe(const ToolEvent& event) {
-    if (event.kind == "free") temporaries.erase(event.memory);
-    if (event.kind != "allocate" || event.label.rfind("Metrikos::", 0) != 0) return;
-    if (granted_-- == 0) {
-      refused_ = event;
-      throw std::bad_alloc();
-    }
-    const bool outlives_call = event.label == metrikos::detail::graph_label;
-    if (!outlives_call) temporaries.insert(event.memory);
-  }
-
-  int granted_;
-  ToolEvent refused_;
-  Tool tool_{[this](const ToolEvent& event) { observe(event); }};
-};
 
 TEST(EveryCall, SurvivesTheFailureOfEachOfItsAllocations) {
   int failures = 0;

@@ -85,6 +85,8 @@ void reductions() {
   reduce(on, list, list, Sum{}, Groups{list});
   // refused: covariance: x and out must have rank 2
   covariance(on, matrix, list);
+  // refused: covariance: make mapped weights n by 1
+  covariance(on, weighted(matrix, mapped(Add{}, list, list)), matrix);
 }
 
 void the_rest() {

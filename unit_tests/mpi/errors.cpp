@@ -1,5 +1,6 @@
 #include "shares.hpp"
 #include "support/errors.hpp"
+#include "support/scarcity.hpp"
 #include "support/table.hpp"
 
 namespace {
@@ -94,6 +95,52 @@ TEST_P(Errors, InTheMiddleOfPassingBlocksReachEveryRank) {
   EXPECT_EQ(message, "no room (on rank " + last + ")");
 }
 
-INSTANTIATE_TEST_SUITE_P(Settings, Errors, testing::Values(false));
+TEST_P(Errors, OfAnyAllocationOnOneRankReachAllAndLeaveTheContextUsable) {
+  using On = Context<DefaultSpace>;
+  const DeviceTable<DefaultSpace, float> near(normal_table<float>(60, 3, rank));
+  const DeviceTable<DefaultSpace, float> far(normal_table<float>(60, 9, rank), Layout::left);
+  const DeviceTable<DefaultSpace, double> wide(normal_table<double>(60, 40, rank));
+  const DeviceTable<DefaultSpace, std::int64_t> indices(60, 2);
+  const DeviceTable<DefaultSpace, float> distances(60, 2);
+  const DeviceTable<DefaultSpace, float> all(60, std::int64_t{60} * size);
+  const DeviceTable<DefaultSpace, double> square(40, 40);
+  const Kokkos::View<double*, Kokkos::HostSpace> edges("edges", 2);
+  edges(1) = 2;
+  const Kokkos::View<std::int64_t*> counts("counts", 1);
+
+  std::vector<std::function<void(const On&)>> calls{
+      [&](const On& on) { mpi::reduce(comm, on, wide.view(), SkipNaN{ArgMax{}}); },
+      [&](const On& on) { mpi::covariance(comm, on, wide.view(), square.view()); },
+      [&](const On& on) { mpi::cdist(comm, on, far.view(), far.view(), all.view(), Manhattan{}); }};
+  for (const auto& x : {near.view(), far.view()}) {
+    calls.emplace_back(
+        [&, x](const On& on) { mpi::knn_graph(comm, on, x, indices.view(), distances.view()); });
+    calls.emplace_back([&, x](const On& on) { mpi::radius_graph(comm, on, x, 2.0); });
+    calls.emplace_back([&, x](const On& on) { mpi::pair_histogram(comm, on, x, edges, counts); });
+  }
+
+  int failures = 0;
+  for (const auto& call : calls) {
+    for (int granted = 0, has_refused = 1; has_refused != 0; ++granted, failures += has_refused) {
+      const Scarcity scarcity(is_last ? granted : -1);
+      const On on{DefaultSpace()};
+      bool has_thrown = false;
+      try {
+        call(on);
+      } catch (const std::exception&) {
+        has_thrown = true;
+      }
+      has_refused = int(scarcity.has_refused());
+      MPI_Bcast(&has_refused, 1, MPI_INT, size - 1, comm);
+      EXPECT_EQ(has_thrown, has_refused != 0);
+      if (has_thrown) call(on);
+      on.release();
+      EXPECT_TRUE(scarcity.temporaries.empty());
+    }
+  }
+  EXPECT_GT(failures, 20);
+}
+
+INSTANTIATE_TEST_SUITE_P(Settings, Errors, testing::Bool());
 
 }  // namespace

@@ -68,6 +68,19 @@ TEST(SearchMetrics, TakeBoxesAndWeights) {
                            Weighted{Cosine{}, device_list<float>(std::vector{0.5, 2.0, 3.0})});
 }
 
+TEST(SearchMetrics, ReadAnIndexsWeightsAtEachSearch) {
+  const Points<float> x(normal_table<float>(50, 3, 1));
+  const auto weights = device_list<float>(std::vector{0.5, 2.0, 3.0});
+  const Weighted metric{Cosine{}, weights};
+  const NeighborIndex index(DefaultSpace(), x.view(), metric);
+  Kokkos::deep_copy(Kokkos::subview(weights, 0), 9);
+  const auto search = [&](const auto& indices, const auto& distances) {
+    index.knn(DefaultSpace(), x.view(), indices, distances);
+  };
+  EXPECT_TRUE(are_equal(written_by<float>(50, 4, search),
+                        FullSort::of(x.view(), x.view(), metric).nearest(4)));
+}
+
 TEST(SearchMetrics, TakeAUsersOwn) {
   expect_as_defined<float>(tied_table<float>(many_queries, 6, 1),
                            tied_table<float>(many_points, 6, 2), MeanExcess{});

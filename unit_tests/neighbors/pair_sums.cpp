@@ -127,6 +127,11 @@ TEST(ReducePairs, NamesWhatIsWrong) {
   EXPECT_EQ(gaps(plane, 4, 2, larger), "metrikos::reduce_pairs: x has 3 rows but out has 4");
   EXPECT_EQ(gaps(plane, 3, 2, larger),
             "metrikos::reduce_pairs: the graph is 4 by 4 but x has 3 rows and y has 3");
+
+  const Points<double> one(1, 1);
+  const Points<double>::View endless(one.view().data(), Kokkos::LayoutStride(3000000000, 0, 1, 1));
+  EXPECT_EQ(refusal_of([&] { reduced_pairs<int>(one.view(), endless, Length{}, CountNonzero{}); }),
+            "metrikos::reduce_pairs: 32-bit integers cannot number 3000000000 points");
 }
 
 template <class... Arguments>

@@ -36,7 +36,8 @@ class Tool {
       tell({"scan", name, on});
     });
     tools::set_begin_fence_callback([](const char* name, std::uint32_t on, std::uint64_t*) {
-      tell({"fence", name, on});
+      const bool is_for_the_tool = std::string(name).rfind("Kokkos::Tools::", 0) == 0;
+      if (!is_for_the_tool) tell({"fence", name, on});
     });
     // Each CUDA team launch reports an empty allocation.
     tools::set_allocate_data_callback(

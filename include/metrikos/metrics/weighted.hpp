@@ -2,11 +2,11 @@
 
 #include <type_traits>
 
+#include <metrikos/core/folds.hpp>
 #include <metrikos/metrics/counts.hpp>
 #include <metrikos/metrics/formula.hpp>
 #include <metrikos/metrics/norms.hpp>
 #include <metrikos/metrics/ratios.hpp>
-#include <metrikos/reducers/batch.hpp>
 
 namespace metrikos {
 

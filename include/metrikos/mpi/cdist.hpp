@@ -20,18 +20,6 @@ void cdist(MPI_Comm comm, const On& on, const X& x, const Y& y, const Out& out,
   const auto outs = matrix_of<element_t<Out>>(out);
   Call<Space> call("mpi::cdist", on);
   Agreement ranks(comm, call.function());
-  ranks.guarding([&] {
-    call.require(xs.columns == ys.columns, "x has ", xs.columns, " columns but y has ", ys.columns);
-    call.require(outs.rows == xs.rows, "x has ", xs.rows, " rows but out has ", outs.rows);
-    with_checked_formula(call, x, y, out, metric,
-                         [](auto /*coordinates*/, const auto& /*formula*/) {});
-    add_measuring<element_t<X>, element_t<Y>, element_t<Out>>(ranks, xs.columns, metric);
-    ranks.add_term("the columns of out", outs.columns);
-    ranks.conclude(ys.rows, xs.rows);
-  });
-  call.require(outs.columns == ranks.points().total(), "y has ", ranks.points().total(),
-               " rows in all but out has ", outs.columns, " columns");
-
   const auto fill = [&](const Matrix<const element_t<Y>>& block, Index first) {
     if (xs.rows == 0 || block.rows == 0) return;
     Call<Space> step(call.function(), call);
@@ -44,8 +32,19 @@ void cdist(MPI_Comm comm, const On& on, const X& x, const Y& y, const Out& out,
         },
         [](const char* /*reason*/) {});
   };
-  for_each_block(
-      call, ranks, ys, if_it_has_queries(ranks), [&] { fill(ys, ranks.first()); }, fill);
+  ranks.guarding([&] {
+    call.require(xs.columns == ys.columns, "x has ", xs.columns, " columns but y has ", ys.columns);
+    call.require(outs.rows == xs.rows, "x has ", xs.rows, " rows but out has ", outs.rows);
+    with_checked_formula(call, x, y, out, metric,
+                         [](auto /*coordinates*/, const auto& /*formula*/) {});
+    add_measuring<element_t<X>, element_t<Y>, element_t<Out>>(ranks, xs.columns, metric);
+    ranks.add_term("the columns of out", outs.columns);
+    ranks.conclude(ys.rows, xs.rows);
+    call.require(outs.columns == ranks.points().total(), "y has ", ranks.points().total(),
+                 " rows in all but out has ", outs.columns, " columns");
+    for_each_block(
+        call, ranks, ys, if_it_has_queries(ranks), [&] { fill(ys, ranks.first()); }, fill);
+  });
 }
 
 }  // namespace metrikos::mpi

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <metrikos/detail/primitives/zero.hpp>
 #include <metrikos/detail/ranks/blocks.hpp>
 #include <metrikos/detail/ranks/halo.hpp>
 #include <metrikos/detail/ranks/join.hpp>
@@ -31,10 +32,8 @@ void add_pairs_across(Call<Space>& call, Agreement& ranks, const Matrix<const El
   if (const auto geometry = geometry_of<Element, Element, float>(metric, own.columns)) {
     if (const auto halo =
             halo_for(call, ranks, *geometry, own, {{edges.back()}}, own, HaloOf::higher_ranks)) {
-      return ranks.together([&] {
-        add(own, own, Pairing::once);
-        add(halo->points, own, Pairing::all);
-      });
+      add(own, own, Pairing::once);
+      return add(halo->points, own, Pairing::all);
     }
   }
 
@@ -65,23 +64,22 @@ void pair_histogram(MPI_Comm comm, const On& on, const X& x, const Edges& edges,
   Call<space_t<On>> call("mpi::pair_histogram", on);
   Agreement ranks(comm, call.function());
   const auto own = matrix_of<const element_t<X>>(x);
-  const std::vector<double> limits = ranks.guarding([&] {
-    std::vector<double> checked = checked_edges(call, x, x, edges, counts, metric);
+  ranks.guarding([&] {
+    const std::vector<double> limits = checked_edges(call, x, x, edges, counts, metric);
     add_measuring<element_t<X>, element_t<X>, Count>(ranks, own.columns, metric);
-    ranks.add_term("the number of edges", checked.size());
-    for (const double edge : checked) ranks.add_term("an edge", edge);
+    ranks.add_term("the number of edges", limits.size());
+    for (const double edge : limits) ranks.add_term("an edge", edge);
     ranks.conclude(own.rows);
-    return checked;
-  });
 
-  const auto size = Index(counts.extent(0));
-  if (size == 0) return;
-  const Vector<Count> bins{call.template temporary<Count>(size, "counts"), size, 1};
-  run_range(call.label("clear"), call.space(), size, ClearCountsKernel<Count>{bins});
-  add_pairs_across(call, ranks, own, limits, bins, metric);
-  join_ranks(call, ranks.channel(), MergedByAdding{}, bins.data, size);
-  run_range(call.label("write"), call.space(), size,
-            CopyBinsKernel<Count>{bins.data, vector_of<Count>(counts)});
+    const auto size = Index(counts.extent(0));
+    if (size == 0) return;
+    const Vector<Count> bins{call.template temporary<Count>(size, "counts"), size, 1};
+    set_to_zero(call, bins);
+    add_pairs_across(call, ranks, own, limits, bins, metric);
+    join_ranks(call, ranks, MergedByAdding{}, bins.data, size);
+    run_range(call.label("write"), call.space(), size,
+              CopyBinsKernel<Count>{bins.data, vector_of<Count>(counts)});
+  });
 }
 
 }  // namespace mpi

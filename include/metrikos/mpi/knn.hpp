@@ -35,7 +35,7 @@ class NearestAcross {
         });
 
     const auto geometry = geometry_of<X, Y, Out>(own_.metric, queries_.columns);
-    if (geometry) ranks_.together([&] { search_own(); });
+    if (geometry) search_own();
     if (!geometry || !search_halo(*geometry, find_radii)) {
       const auto found = room(queries_.rows, best_.columns);
       for_each_block(
@@ -102,7 +102,7 @@ class NearestAcross {
     const Radii radii{{}, each};
     const auto halo =
         halo_for(call_, ranks_, geometry, queries_, radii, own_.points, HaloOf::others);
-    if (halo) ranks_.together([&] { search_among(*halo, geometry, radii); });
+    if (halo) search_among(*halo, geometry, radii);
     return halo.has_value();
   }
 

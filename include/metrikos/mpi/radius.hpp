@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <metrikos/detail/primitives/zero.hpp>
 #include <metrikos/detail/ranks/blocks.hpp>
 #include <metrikos/detail/ranks/graph.hpp>
 #include <metrikos/detail/ranks/halo.hpp>
@@ -23,9 +24,10 @@ namespace detail {
 template <class Space, class Element, class Metric>
 class GraphAcross {
   using Out = typename SearchArithmetic<Metric, Element, Element, float>::Real;
-  using Graph = mpi::NeighborGraph<Out, typename Space::device_type>;
 
  public:
+  using Graph = mpi::NeighborGraph<Out, typename Space::device_type>;
+
   GraphAcross(Call<Space>& call, Agreement& ranks, const Searched<Element, Metric>& own,
               const Radii& radii)
       : call_(call), ranks_(ranks), own_(own.points), metric_(own.metric), radii_(radii) {}
@@ -34,7 +36,7 @@ class GraphAcross {
     if (const auto geometry = geometry_of<Element, Element, float>(metric_, own_.columns)) {
       if (const auto halo =
               halo_for(call_, ranks_, *geometry, own_, radii_, own_, HaloOf::all_ranks)) {
-        ranks_.together([&] { search_halo(*halo); });
+        search_halo(*halo);
         return graph_;
       }
     }
@@ -95,14 +97,14 @@ class GraphAcross {
     const Index n = own_.rows;
     auto* const lower = call_.template temporary<std::size_t>(2 * n + 1, "sizes");
     std::size_t* const upper = lower + n;
-    run_range(call_.label("clear"), call_.space(), 2 * n, CopyOffsetsKernel{nullptr, lower});
+    set_to_zero(call_, Vector<std::size_t>{lower, 2 * n, 1});
     std::vector<Piece> pieces;
     const auto take = [&](const Matrix<const Element>& block, Index first) {
       if (n > 0) pieces.push_back(piece_of(block, first, first < ranks_.first() ? lower : upper));
     };
     for_each_block(
         call_, ranks_, own_, if_it_has_queries(ranks_), [&] { take(own_, ranks_.first()); }, take);
-    ranks_.together([&] { assemble(pieces, lower, upper); });
+    assemble(pieces, lower, upper);
   }
 
   void assemble(const std::vector<Piece>& pieces, const std::size_t* lower, std::size_t* upper) {
@@ -159,18 +161,19 @@ auto radius_graph(MPI_Comm comm, const On& on, const Points& points, const Radiu
   using Element = element_t<Points>;
   Call<space_t<On>> call("mpi::radius_graph", on);
   Agreement ranks(comm, call.function());
-  return ranks.guarding([&] {
-    const std::array<Argument, 1> no_output{{{"graph", 0, 1, 1, {0}, {1}}}};
-    const Searched<Element, Metric> own{checked_points(call, "points", points, no_output), metric};
+  typename GraphAcross<space_t<On>, Element, Metric>::Graph graph;
+  ranks.guarding([&] {
+    const Searched<Element, Metric> own{checked_points(call, "points", points, no_outputs), metric};
     const Index n = own.points.rows;
-    check_search<float>(call, own.points, own, no_output);
+    check_search<float>(call, own.points, own, no_outputs);
     call.require(n <= INT32_MAX, "a rank's ", n, " points are too many for 32-bit row numbers");
-    const Radii radii = checked_radii<Metric>(call, radius, n, no_output);
+    const Radii radii = checked_radii<Metric>(call, radius, n, no_outputs);
     add_measuring<Element, Element, Element>(ranks, own.points.columns, metric);
     ranks.add_term("radius", radii.of_all.value);
     ranks.conclude(n, n);
-    return GraphAcross<space_t<On>, Element, Metric>(call, ranks, own, radii).run();
+    graph = GraphAcross<space_t<On>, Element, Metric>(call, ranks, own, radii).run();
   });
+  return graph;
 }
 
 }  // namespace mpi

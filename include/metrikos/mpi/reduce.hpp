@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include <metrikos/detail/ranks/scope.hpp>
 #include <metrikos/reduction/covariance.hpp>
 #include <metrikos/reduction/reduce.hpp>
@@ -59,11 +61,13 @@ template <class On, class X, class Reducer>
 auto reduce(MPI_Comm comm, const On& on, const X& x, const Reducer& reducer) {
   using namespace detail;
   Call<space_t<On>> call("mpi::reduce", on);
-  return call.template fetch<typename Reduction<space_t<On>, X, Reducer, void>::Result>(
-      [&](const auto& out) {
-        reduce_across<void>(call, comm, x, reducer,
-                            [&](auto& reduction) { reduction.into(out, Everything{}); });
-      });
+  using Result = typename Reduction<space_t<On>, X, Reducer, void>::Result;
+  std::optional<Result> result;
+  reduce_across<void>(call, comm, x, reducer, [&](auto& reduction) {
+    result =
+        call.template fetch<Result>([&](const auto& out) { reduction.into(out, Everything{}); });
+  });
+  return *result;
 }
 
 /// Writes the covariance matrix of all the ranks' rows to `out`, on every rank.

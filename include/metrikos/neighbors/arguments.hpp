@@ -25,6 +25,9 @@ struct Searched {
   const std::any* prepared = nullptr;
 };
 
+/// For a call that writes to none of its arguments. It is not an empty list, since checks need one.
+inline constexpr std::array<Argument, 1> no_outputs{{{"nothing", 0, 1, 1, {}, {}}}};
+
 /// Checks a View of queries or of points.
 template <class Space, class Points, std::size_t Outputs>
 auto checked_points(const Call<Space>& call, const char* name, const Points& points,
@@ -92,7 +95,6 @@ void check_search(const Call<Space>& call, const Matrix<const X>& queries,
 template <class Out, class Space, class X, class Y, class Metric, class Run>
 void with_search(Call<Space>& call, const Matrix<const X>& queries,
                  const Searched<Y, Metric>& searched, const Run& run) {
-  // Weights may have changed since.
   const bool is_prepared =
       searched.prepared != nullptr && std::is_same_v<X, Y> && !MetricTraits<Metric>::has_weights &&
       (is_whole<Out> == is_whole<prepared_out_t<Y, Metric>> || std::is_same_v<Metric, BitHamming>);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include <metrikos/detail/dispatch/pair_sums.hpp>
+#include <metrikos/detail/primitives/zero.hpp>
 #include <metrikos/neighbors/arguments.hpp>
 
 namespace metrikos {
@@ -65,7 +66,7 @@ void count_pairs(Call<Space>& call, const tuning::Search& tuning, const X& x, co
   const std::vector<double> limits = checked_edges(call, x, y, edges, counts, metric);
   const auto bins = vector_of<Count>(counts);
   if (bins.size == 0) return;
-  run_range(call.label("clear"), call.space(), bins.size, ClearCountsKernel<Count>{bins});
+  set_to_zero(call, bins);
   add_pairs(call, tuning, matrix_of<const element_t<X>>(x), matrix_of<const element_t<Y>>(y),
             limits, bins, metric, pairing);
 }

@@ -42,11 +42,13 @@ class NeighborIndex {
     const auto own =
         gathered(call, given, Subset{{given.rows}}, {given.rows}, {1},
                  call.template temporary<Element>(given.rows * given.columns, "points"));
-    with_search<prepared_out_t<Element, Metric>>(
-        call, rows_of(own, 0, 0), Searched<Element, Metric>{own, state.metric},
-        [&](const auto& /*queries*/, const auto& encoded, const auto& formula) {
-          state.prepared = prepared(call, tuning::search_on(call.space()), encoded, formula);
-        });
+    if constexpr (!MetricTraits<Metric>::has_weights) {  // Those may change before a search.
+      with_search<prepared_out_t<Element, Metric>>(
+          call, rows_of(own, 0, 0), Searched<Element, Metric>{own, state.metric},
+          [&](const auto& /*queries*/, const auto& encoded, const auto& formula) {
+            state.prepared = prepared(call, tuning::search_on(call.space()), encoded, formula);
+          });
+    }
     state.points = own;
   }
 
@@ -90,8 +92,6 @@ class NeighborIndex {
     detail::Matrix<const Element> points{};
     std::any prepared;
   };
-
-  static constexpr std::array<detail::Argument, 1> no_outputs{{{"nothing", 0, 1, 1, {}, {}}}};
 
   template <class On>
   static const On& checked(const On& on) {

@@ -113,9 +113,12 @@ void reduce_checked_pairs(Call<Space>& call, const tuning::Search& tuning, const
     call.require(xs.columns <= Index(Function::Gap::size()), "f takes a gap of ",
                  Function::Gap::size(), " coordinates but the points have ", xs.columns);
   }
-  call.require(
-      !is_arg<typename Bound::Reducer> || sizeof(element_t<Out>) == 8 || ys.rows <= INT32_MAX,
-      "32-bit indices cannot number ", ys.rows, " points");
+  if constexpr (is_arg<typename Bound::Reducer> ||
+                std::is_same_v<typename Bound::Reducer, CountNonzero>) {
+    call.require(
+        !std::is_integral_v<element_t<Out>> || sizeof(element_t<Out>) == 8 || ys.rows <= INT32_MAX,
+        "32-bit integers cannot number ", ys.rows, " points");
+  }
   call.output(outputs[0]);
   Bound::Traits::check(call, plain_reducer);
   const Searched<element_t<Y>, Metric> searched{ys, metric};

@@ -13,6 +13,7 @@
 
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/core/elements.hpp>
+#include <metrikos/core/folds.hpp>
 #include <metrikos/reducers/lanes.hpp>
 
 namespace metrikos::detail {
@@ -70,27 +71,6 @@ inline constexpr bool is_masked = !std::is_same_v<typename Item::Weight, Unweigh
 /// Those that count may not count equally.
 template <class Item>
 inline constexpr bool is_weighted = is_masked<Item> && !std::is_same_v<typename Item::Weight, bool>;
-
-struct Plus {
-  template <class T>
-  METRIKOS_INLINE T operator()(const T& a, const T& b) const {
-    return a + b;
-  }
-};
-
-struct Lesser {
-  template <class T>
-  METRIKOS_INLINE T operator()(T a, T b) const {
-    return b < a ? b : a;
-  }
-};
-
-struct Greater {
-  template <class T>
-  METRIKOS_INLINE T operator()(T a, T b) const {
-    return a < b ? b : a;
-  }
-};
 
 /// How a batch is folded. Each keeps a sum within 8ε.
 enum class Fold {

@@ -11,7 +11,6 @@ namespace metrikos::detail {
 /// Several sums that one pass makes.
 template <int Count>
 struct Sums {
-  static constexpr int count = Count;
   double of[Count];
 
   METRIKOS_INLINE void operator+=(const Sums& other) {

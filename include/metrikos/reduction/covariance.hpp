@@ -21,6 +21,8 @@ const X& with_row_weights(const X& x) {
 /// Weights for each column would mean nothing here, so those of rank 1 are for the rows.
 template <class X, class W, std::enable_if_t<Input<W>::rank == 1, int> = 0>
 auto with_row_weights(const WeightedValues<X, W>& x) {
+  static_assert(Kokkos::is_view<W>::value,
+                "metrikos::covariance: make mapped weights n by 1, with expanded(w, 1) inside");
   return weighted(x.values, expanded(x.weights, 1));
 }
 

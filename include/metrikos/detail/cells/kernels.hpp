@@ -1,9 +1,9 @@
 // Three kernels, each of which leaves to the next the cells that would stall it.
 #pragma once
 
+#include <metrikos/core/folds.hpp>
 #include <metrikos/detail/cells/plan.hpp>
 #include <metrikos/detail/primitives/leftovers.hpp>
-#include <metrikos/reducers/batch.hpp>
 
 namespace metrikos::detail {
 

@@ -23,7 +23,7 @@ struct ChunkedMatrix {
 
 template <class Space>
 ChunkedMatrix chunked(Index rows, Index columns) {
-  const tuning::Reduce& numbers = is_host_space<Space> ? tuning::host_reduce : tuning::gpu_reduce;
+  const tuning::Reduce& numbers = tuning::reduce_on<Space>;
   const Index tiles = ceil_div<Index>(columns, 64) * ceil_div<Index>(columns, 64);
   const Index chunks =
       std::max<Index>(std::min(numbers.split_blocks / tiles, rows / (4 * run_length)), 1);

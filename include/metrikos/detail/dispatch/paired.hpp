@@ -28,7 +28,7 @@ void reduce_row_pairs(Call<Space>& call, const Formula& formula,
   problem.kept.insert({x.rows, {{x.row_stride, y.row_stride, 0, 1}}});
 
   // A metric's state is not compensated, so a long row is always merged from parts.
-  tuning::Reduce tuning = is_host_space<Space> ? tuning::host_reduce : tuning::gpu_reduce;
+  tuning::Reduce tuning = tuning::reduce_on<Space>;
   if (x.columns > tuning::longest_unsplit_pair) {
     tuning.least_split_items = 8 * Index(std::sqrt(double(x.columns)));
     tuning.split_blocks = x.rows * x.columns;

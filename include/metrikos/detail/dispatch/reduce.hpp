@@ -182,8 +182,7 @@ void run_reduction_with(Call<Space>& call, const Problem& problem, const tuning:
 
 template <class Space, class Problem>
 void run_reduction(Call<Space>& call, const Problem& problem) {
-  run_reduction_with(call, problem,
-                     is_host_space<Space> ? tuning::host_reduce : tuning::gpu_reduce);
+  run_reduction_with(call, problem, tuning::reduce_on<Space>);
 }
 
 }  // namespace metrikos::detail

@@ -5,15 +5,10 @@
 
 #include <metrikos/core/call.hpp>
 #include <metrikos/detail/dispatch/reduce.hpp>
+#include <metrikos/detail/primitives/zero.hpp>
 #include <metrikos/detail/reduce/segments.hpp>
 
 namespace metrikos::detail {
-
-struct ZeroKernel {
-  Index* counter;
-
-  KOKKOS_FUNCTION void operator()(Index /*once*/) const { *counter = 0; }
-};
 
 template <class Walk, class Space, class Problem>
 void reduce_segments(Call<Space>& call, const Problem& problem,
@@ -50,7 +45,7 @@ void reduce_segments(Call<Space>& call, const Problem& problem,
     list.claimed = call.template temporary<Index>(1, "pieces");
     list.is_cut = call.template temporary<bool>(segments.count, "pieces");
     task.parts = call.template temporary<State>(list.capacity * columns, "parts");
-    run_range(call.label("clear"), call.space(), 1, ZeroKernel{list.claimed});
+    set_to_zero(call, Vector<Index>{list.claimed, 1, 1});
     run_range(call.label("cut"), call.space(), segments.count, CutKernel{segments, list});
   }
   // Host threads take turns, which evens out stretches of long and of short segments.
@@ -73,11 +68,8 @@ void reduce_segments(Call<Space>& call, const Problem& problem,
 template <class Space, class Problem>
 void run_segmented(Call<Space>& call, const Problem& problem,
                    const Offsets<Problem::slots>& segment_step, const SegmentTable& segments) {
-  if constexpr (is_host_space<Space>) {
-    reduce_segments<VectorWalk>(call, problem, segment_step, segments, tuning::host_reduce);
-  } else {
-    reduce_segments<LaneWalk>(call, problem, segment_step, segments, tuning::gpu_reduce);
-  }
+  using Walk = std::conditional_t<is_host_space<Space>, VectorWalk, LaneWalk>;
+  reduce_segments<Walk>(call, problem, segment_step, segments, tuning::reduce_on<Space>);
 }
 
 }  // namespace metrikos::detail

@@ -1,4 +1,4 @@
-// Every number that was chosen by measurement. docs/performance.md names the machines; the rows
+// The tiles and thresholds, chosen by measurement. docs/performance.md names the machines; the rows
 // are those of perf_tests/cases/.
 #pragma once
 
@@ -250,6 +250,9 @@ inline constexpr int row_copy_lanes = 8;
 
 /// Nothing here may depend on the number of threads, or the bits would.
 inline constexpr Reduce host_reduce{1, 1 << 20, 256, 1 << 14};
+
+template <class Space>
+inline constexpr Reduce reduce_on = is_host_space<Space> ? host_reduce : gpu_reduce;
 
 /// A host reduces so many items in less time than it takes to wake threads.
 inline constexpr Index most_unshared_items = 1 << 14;

@@ -76,10 +76,10 @@ struct RoundToIntegers {
   METRIKOS_HOST_INLINE void read(Index row, Index first, int count, Real* scaled) const {
     const Real scale = job.scale();
     const auto live = int(std::min<Index>(count, job.points.columns - first));
+    std::fill_n(scaled, count, Real(0));
     job.points.for_each(row, first, live, [&](int k, Real value) {
       scaled[k] = (value - job.centre[first + k]) * scale + value * 0;
     });
-    std::fill(scaled + live, scaled + count, Real(0));
   }
 
   METRIKOS_HOST_INLINE void round(Point& point, Index first, int count, std::int32_t* words) const {

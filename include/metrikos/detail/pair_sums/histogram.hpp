@@ -25,13 +25,6 @@ struct Bins {
   }
 };
 
-template <class Count>
-struct ClearCountsKernel {
-  Vector<Count> counts;
-
-  KOKKOS_FUNCTION void operator()(Index bin) const { counts[bin] = 0; }
-};
-
 /// A team counts the first bins in scratch, in 32 bits with a carry.
 template <class Walk, class Count>
 struct HistogramKernel {

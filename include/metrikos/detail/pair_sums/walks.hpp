@@ -3,7 +3,7 @@
 // Share. It may instead hand several consecutive points to `visit_all(i, j, distances, Measurer)`.
 #pragma once
 
-#include <metrikos/detail/search/collect.hpp>
+#include <metrikos/detail/search/measurer.hpp>
 #include <metrikos/detail/spatial/probe.hpp>
 
 namespace metrikos::detail {

@@ -53,10 +53,8 @@ struct Tile {
 
 /// One thread's share of the points along one side of a tile. Neighbouring threads hold
 /// neighbouring points, so that their stores coalesce whatever the output's alignment.
-template <class SideType>
+template <class Side>
 struct Span {
-  using Side = SideType;
-
   Index first;  // The tile's first point.
   int count;    // The tile's points that exist.
   int thread;

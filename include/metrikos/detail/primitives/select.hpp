@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include <metrikos/core/descriptors.hpp>
+#include <metrikos/core/folds.hpp>
 #include <metrikos/detail/backend/squad.hpp>
-#include <metrikos/reducers/batch.hpp>
 
 namespace metrikos::detail {
 

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include <metrikos/core/descriptors.hpp>
+#include <metrikos/core/folds.hpp>
 #include <metrikos/detail/backend/floating.hpp>
-#include <metrikos/reducers/batch.hpp>
 
 namespace metrikos::detail {
 

@@ -1,5 +1,5 @@
-// A sum of squared gaps from a dot product, and whether to believe it. docs/design.md has the
-// error's budget.
+// A sum of squared gaps from a dot product, and whether to believe it. docs/architecture.md has
+// the error's budget.
 #pragma once
 
 #include <type_traits>

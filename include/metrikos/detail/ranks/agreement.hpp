@@ -1,8 +1,8 @@
-// A collective call begins with one exchange, after which all ranks go on or all throw. Its steps
-// that may run out of memory end with another.
+// In a collective call, all ranks go on or all throw. It begins with an exchange of terms, and the
+// ranks `settle` before each later round of messages and at the end. A rank that fails in between
+// goes straight to the next of those.
 #pragma once
 
-#include <optional>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -34,15 +34,12 @@ class Agreement {
  public:
   Agreement(MPI_Comm communicator, const char* function);
 
-  /// Returns `body()`, which must `conclude` after its own rank's checks and before it sends.
+  /// Runs `body`, which must `conclude` after its own rank's checks and before it sends.
   template <class Body>
-  auto guarding(const Body& body) {
-    try {
-      return body();
-    } catch (const std::exception& error) {
-      if (!is_concluded_) exchange(0, 0, error.what());
-      throw;
-    }
+  void guarding(const Body& body) {
+    attempt(body);
+    if (!is_concluded_) conclude(0);
+    settle();
   }
 
   /// Something that must be the same on every rank.
@@ -54,28 +51,21 @@ class Agreement {
     terms_ += text.str();
   }
 
-  /// Throws std::invalid_argument if a rank has failed, or if their terms differ.
-  void conclude(Index points, Index queries = 0) { exchange(points, queries, nullptr); }
+  /// Throws if a rank has failed, or if their terms differ.
+  void conclude(Index points, Index queries = 0);
 
-  /// Runs `work`, which sends nothing, unless earlier work has failed. A failure waits for
-  /// `settle`.
+  /// Runs `work` unless earlier work has failed. A failure of this rank alone waits for `settle`.
   template <class Work>
   void attempt(const Work& work) {
     try {
-      if (!failure_) work();
+      if (failure_ == Failure::none) work();
     } catch (const std::exception& error) {
-      failure_ = {error.what(), dynamic_cast<const std::length_error*>(&error) != nullptr};
+      if (!keeps(error)) throw;
     }
   }
 
-  /// Throws on every rank if any has failed: std::length_error if that did, or std::runtime_error.
-  void settle() const;
-
-  template <class Work>
-  void together(const Work& work) {
-    attempt(work);
-    settle();
-  }
+  /// Throws on every rank if any has failed.
+  void settle();
 
   Channel& channel() const { return channel_; }
   const Shares& points() const { return points_; }
@@ -85,10 +75,7 @@ class Agreement {
   Index first() const { return points_.first(channel_.rank()); }
 
  private:
-  struct Failure {
-    std::string message;
-    bool is_of_length;
-  };
+  enum class Failure { none, invalid_argument, length_error, runtime_error };
 
   /// Without the sign of a zero.
   template <class Part>
@@ -100,12 +87,17 @@ class Agreement {
     }
   }
 
-  void exchange(Index points, Index queries, const char* failure);
+  /// Unless every rank is throwing it.
+  bool keeps(const std::exception& error);
+
+  [[noreturn]] void throw_failure_of(int rank, Failure failure);
 
   Channel& channel_;
   std::string terms_;
   bool is_concluded_ = false;
-  std::optional<Failure> failure_;
+  bool all_throw_ = false;
+  Failure failure_ = Failure::none;
+  std::string message_;
   Shares points_;
   Shares queries_;
 };

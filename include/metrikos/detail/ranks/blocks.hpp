@@ -48,26 +48,29 @@ void for_each_block(Call<Space>& call, Agreement& ranks, Matrix<const Element> o
   const Index row_bytes = std::max<Index>(d, 1) * Index(sizeof(Element));
   const std::vector<BlockStep> steps = block_steps(
       ranks, std::max<Index>(ranks.channel().settings.block_bytes / row_bytes, 1), wants);
-  if (steps.empty()) return ranks.together(begin);
 
-  if (own.rows * d > 0 && (own.column_stride != 1 || own.row_stride != d)) {
+  if (!steps.empty() && own.rows * d > 0 && (own.column_stride != 1 || own.row_stride != d)) {
     own = gathered(call, own, Subset{{own.rows}}, {own.rows}, {1},
                    call.template temporary<Element>(own.rows * d, "outgoing"));
   }
   Index room = 0;
-  for (const BlockStep& step : steps) room = std::max(room, step.received * d);
+  Index most_rows = 0;
+  for (const BlockStep& step : steps) {
+    room = std::max(room, step.received * d);
+    most_rows = std::max(most_rows, step.sent + step.received);
+  }
   Element* const buffers =
       call.template temporary<Element>(steps.size() > 1 ? 2 * room : room, "blocks");
   const auto buffer_of = [&](std::size_t number) { return buffers + number % 2 * room; };
 
-  Exchange<Space> exchange(call, ranks.channel());
+  Exchange<Space> exchange(call, ranks, most_rows * row_bytes);
   const auto start = [&](std::size_t number) {
     const BlockStep& step = steps[number];
     if (step.sent > 0) exchange.send(own.data + step.first * d, step.sent * d, step.to);
     exchange.receive(buffer_of(number), step.received * d, step.from);
     exchange.start();
   };
-  start(0);
+  if (!steps.empty()) start(0);
   ranks.attempt(begin);
   for (std::size_t number = 0; number < steps.size(); ++number) {
     exchange.finish();

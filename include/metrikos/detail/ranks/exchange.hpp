@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <metrikos/core/call.hpp>
-#include <metrikos/detail/ranks/channel.hpp>
+#include <metrikos/detail/ranks/agreement.hpp>
 
 namespace metrikos::detail {
 
@@ -15,11 +15,15 @@ namespace metrikos::detail {
 template <class Space>
 class Exchange {
  public:
-  Exchange(Call<Space>& call, Channel& channel)
+  /// All ranks make one together, once they have all their buffers. No round has over `most_bytes`.
+  Exchange(Call<Space>& call, Agreement& ranks, std::size_t most_bytes)
       : call_(call),
-        channel_(channel),
-        stages_(channel.settings.always_stages ||
-                !(is_host_space<Space> || channel.settings.reads_gpu_memory)) {}
+        channel_(ranks.channel()),
+        stages_(channel_.settings.always_stages ||
+                !(is_host_space<Space> || channel_.settings.reads_gpu_memory)),
+        staging_(stages_ ? call.host_buffer(most_bytes) : nullptr) {
+    ranks.settle();
+  }
 
   Exchange(const Exchange&) = delete;
   Exchange& operator=(const Exchange&) = delete;
@@ -45,7 +49,7 @@ class Exchange {
   /// It first waits for the kernels that are queued.
   void start() {
     if (messages_.empty()) return;
-    char* next = stages_ ? call_.host_buffer(bytes_) : nullptr;
+    char* next = staging_;
     for (Message& message : messages_) {
       message.staged = stages_ ? std::exchange(next, next + message.bytes) : message.data;
       if (stages_ && !message.arrives)
@@ -65,7 +69,6 @@ class Exchange {
         Kokkos::deep_copy(call_.space(), in_space(message), on_host(message));
     }
     messages_.clear();
-    bytes_ = 0;
   }
 
   void run() {
@@ -94,16 +97,14 @@ class Exchange {
   }
 
   void add(const Message& message) {
-    if (message.bytes == 0) return;
-    messages_.push_back(message);
-    bytes_ += message.bytes;
+    if (message.bytes > 0) messages_.push_back(message);
   }
 
   Call<Space>& call_;
   Channel& channel_;
   bool stages_;
+  char* staging_;
   std::vector<Message> messages_;
-  std::size_t bytes_ = 0;
 };
 
 }  // namespace metrikos::detail

@@ -109,12 +109,13 @@ template <class Space, class Element>
 class HaloExchange {
  public:
   /// `wanted` holds what this rank's queries can reach.
-  HaloExchange(Call<Space>& call, const Agreement& ranks, const Geometry& geometry,
+  HaloExchange(Call<Space>& call, Agreement& ranks, const Geometry& geometry,
                const Matrix<const Element>& own, const Region& wanted, HaloOf whose)
       : call_(call), ranks_(ranks), own_(own), keeps_own_(whose == HaloOf::all_ranks) {
     Channel& channel = ranks.channel();
-    const std::vector<Regions> all =
-        channel.gather(Regions{region_of(call, geometry, own, {}), wanted});
+    const Region held = region_of(call, geometry, own, {});
+    ranks.settle();
+    const std::vector<Regions> all = channel.gather(Regions{held, wanted});
     const auto sends = [&](int from, int to) {
       return from != to && (from > to || whose != HaloOf::higher_ranks) &&
              ranks.points().rows(from) > 0 &&
@@ -128,6 +129,7 @@ class HaloExchange {
       const Choice<Element> choice(call, {geometry, own, {}, region, 1});
       departures_.push_back({rank, choice, choice.size()});
     }
+    ranks.settle();
     for (Arrival& arrival : arrivals_)
       channel.start_receive(&arrival.count, sizeof(Index), arrival.rank);
     for (const Departure& departure : departures_)
@@ -139,8 +141,7 @@ class HaloExchange {
 
   /// Not if any rank's points are so mixed with the others' that it would hold too many.
   bool fits_everywhere() const {
-    const Index row_bytes = own_.columns * Index(sizeof(Element)) + Index(sizeof(Index));
-    const Index room = 2 * own_.rows + ranks_.channel().settings.halo_bytes / row_bytes;
+    const Index room = 2 * own_.rows + ranks_.channel().settings.halo_bytes / row_bytes();
     return !ranks_.channel().is_true_anywhere(std::max(arriving_, departing_) > room ||
                                               own_.rows + arriving_ > INT32_MAX);
   }
@@ -151,7 +152,7 @@ class HaloExchange {
     Rows incoming = room_for(arriving_ + kept);
     Rows outgoing = room_for(departing_);
     Halo<Element> halo{{incoming.points, arriving_ + kept, d, d, 1}, incoming.indices, 0, {}};
-    Exchange<Space> exchange(call_, ranks_.channel());
+    Exchange<Space> exchange(call_, ranks_, (arriving_ + departing_) * row_bytes());
     for (const Departure& departure : departures_) {
       if (departure.count == 0) continue;
       departure.choice.write(call_, outgoing.indices);
@@ -201,6 +202,8 @@ class HaloExchange {
     Rows after(Index count, Index d) const { return {points + count * d, indices + count}; }
   };
 
+  Index row_bytes() const { return own_.columns * Index(sizeof(Element)) + Index(sizeof(Index)); }
+
   Rows room_for(Index count) const {
     return {call_.template temporary<Element>(count * own_.columns, "halo"),
             call_.template temporary<Index>(count, "halo")};
@@ -213,7 +216,7 @@ class HaloExchange {
   }
 
   Call<Space>& call_;
-  const Agreement& ranks_;
+  Agreement& ranks_;
   Matrix<const Element> own_;
   bool keeps_own_;
   std::vector<Arrival> arrivals_;
@@ -224,10 +227,9 @@ class HaloExchange {
 
 /// Every rank gets its halo, or none does.
 template <class Space, class X, class Element>
-std::optional<Halo<Element>> halo_for(Call<Space>& call, const Agreement& ranks,
-                                      const Geometry& geometry, const Matrix<const X>& queries,
-                                      const Radii& radii, const Matrix<const Element>& own,
-                                      HaloOf whose) {
+std::optional<Halo<Element>> halo_for(Call<Space>& call, Agreement& ranks, const Geometry& geometry,
+                                      const Matrix<const X>& queries, const Radii& radii,
+                                      const Matrix<const Element>& own, HaloOf whose) {
   const HaloExchange<Space, Element> exchange(call, ranks, geometry, own,
                                               region_of(call, geometry, queries, radii), whose);
   if (!exchange.fits_everywhere()) return std::nullopt;

@@ -21,13 +21,14 @@ struct JoinKernel {
 
 /// By recursive doubling. The ranks past the last power of two hand their states to others first.
 template <class Space, class Formula, class State>
-void join_ranks(Call<Space>& call, Channel& channel, const Formula& formula, State* states,
+void join_ranks(Call<Space>& call, Agreement& ranks, const Formula& formula, State* states,
                 Index count) {
+  const Channel& channel = ranks.channel();
   const int rank = channel.rank();
   int paired = 1;
   while (paired <= channel.size() / 2) paired *= 2;
   State* const others = call.template temporary<State>(count, "states");
-  Exchange<Space> exchange(call, channel);
+  Exchange<Space> exchange(call, ranks, 2 * count * sizeof(State));
   const auto take_from = [&](int other) {
     exchange.receive(others, count, other);
     exchange.run();

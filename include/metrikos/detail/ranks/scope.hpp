@@ -88,14 +88,14 @@ class AllRanks {
     State* const states = call.template temporary<State>(count, "states");
     run_reduction(call, problem_of(OneShare<Formula>{formula, first_index_},
                                    ValueSink<State>{states}, {dense, dense}));
-    join_ranks(call, ranks_.channel(), formula, states, count);
+    join_ranks(call, ranks_, formula, states, count);
     run_range(call.label("finish"), call.space(), count,
               FinishStatesKernel<Formula, Sink>{states, formula, sink, grid, double(length_)});
   }
 
   template <class Space>
   void add_up(Call<Space>& call, double* values, Index count) const {
-    join_ranks(call, ranks_.channel(), MergedByAdding{}, values, count);
+    join_ranks(call, ranks_, MergedByAdding{}, values, count);
   }
 
  private:

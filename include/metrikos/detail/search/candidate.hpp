@@ -105,4 +105,11 @@ struct Radius {
   }
 };
 
+/// A 32-bit key and a 32-bit index as one key, so that an atomic minimum picks the nearest.
+METRIKOS_INLINE Key squeezed(const Candidate& candidate) {
+  return candidate.key << 32 | Key(candidate.index);
+}
+
+METRIKOS_INLINE Candidate unsqueezed(Key key) { return {key >> 32, Index(key & 0xffffffff)}; }
+
 }  // namespace metrikos::detail

@@ -4,6 +4,7 @@
 #include <metrikos/detail/backend/rare.hpp>
 #include <metrikos/detail/pairs/launch.hpp>
 #include <metrikos/detail/search/lists.hpp>
+#include <metrikos/detail/search/measurer.hpp>
 
 namespace metrikos::detail {
 
@@ -14,13 +15,6 @@ enum class Keep {
   best,     // Likewise, but each takes the place of the worst in a full list: on the host.
   nearest   // One, which is kept as the bound itself: see `squeezed`.
 };
-
-/// A 32-bit key and a 32-bit index as one key, so that an atomic minimum picks the nearest.
-METRIKOS_INLINE Key squeezed(const Candidate& candidate) {
-  return candidate.key << 32 | Key(candidate.index);
-}
-
-METRIKOS_INLINE Candidate unsqueezed(Key key) { return {key >> 32, Index(key & 0xffffffff)}; }
 
 inline constexpr Index no_self = INT64_MIN / 2;
 
@@ -198,22 +192,6 @@ void collect_by_tiles(const std::string& label, const Space& space, const Matrix
   run_teams<Tile::team_size, Tile::resident, typename Engine::Scratch>(
       label, space, std::min(tiles, most_teams), CollectKernel<Engine>{engine, height});
 }
-
-/// Measures one pair at a time.
-template <class T, class Formula>
-struct Measurer {
-  using Distance = searched_t<T, Formula>;
-
-  Matrix<const T> x;
-  Matrix<const T> y;
-  Formula formula;
-
-  METRIKOS_INLINE Distance operator()(Index i, Index j) const {
-    return Distance(measure<T>(formula, WideRow<T>(x.row(i)), WideRow<T>(y.row(j)), x.columns));
-  }
-
-  METRIKOS_INLINE Candidate candidate(Index i, Index j) const { return {key_of((*this)(i, j)), j}; }
-};
 
 /// For so few queries or points that a tile would have little to share.
 template <class T, class Formula>

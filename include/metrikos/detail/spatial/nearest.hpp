@@ -1,7 +1,7 @@
 // A thread finds a query's k nearest points in a tree, and keeps the best so far in a heap.
 #pragma once
 
-#include <metrikos/detail/search/collect.hpp>
+#include <metrikos/detail/search/lists.hpp>
 #include <metrikos/detail/spatial/probe.hpp>
 
 namespace metrikos::detail {
