@@ -187,8 +187,9 @@ METRIKOS_INLINE float float_power(float base, float exponent) {
   const bool is_odd = is_integer & (2 * std::rint(exponent / 2) != exponent);
   result = select<float>(size == 1, 1, result);
   result = select(is_odd, std::copysign(result, base), result);
-  const bool is_undefined =
-      std::isnan(base) | ((base < 0) & !is_edge & !is_integer) | std::isnan(exponent);
+  const bool is_power_of_negative = (base < 0) & !is_edge & !is_integer;
+  const bool is_exponent_nan = std::isnan(exponent);
+  const bool is_undefined = std::isnan(base) | is_exponent_nan | is_power_of_negative;
   return select<float>((base == 1) | (exponent == 0), 1,
                        select(is_undefined, Float<float>::nan, result));
 }
