@@ -35,6 +35,18 @@ if(NOT TARGET Kokkos::kokkos)
     message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} has only ${Kokkos_DEVICES}. Set Kokkos_ROOT to "
                         "one built with Kokkos_ENABLE_${Metrikos_REQUIRED_BACKEND}=ON.")
   endif()
+else()
+  # A Kokkos that the parent builds keeps these in its own directory.
+  get_target_property(kokkos_is_installed Kokkos::kokkos IMPORTED)
+  if(NOT kokkos_is_installed)
+    get_target_property(kokkos_source Kokkos::kokkoscore SOURCE_DIR)
+    get_directory_property(Kokkos_VERSION DIRECTORY ${kokkos_source} DEFINITION Kokkos_VERSION)
+    get_directory_property(Kokkos_DEVICES DIRECTORY ${kokkos_source} DEFINITION KOKKOS_ENABLED_DEVICES)
+  endif()
+endif()
+
+if(NOT Metrikos_ENABLE_KOKKOSKERNELS AND (Metrikos_ENABLE_TESTS OR Metrikos_ENABLE_BENCHMARKS))
+  message(FATAL_ERROR "The tests and the benchmark make graphs. Set Metrikos_ENABLE_KOKKOSKERNELS=ON.")
 endif()
 
 if(Metrikos_ENABLE_KOKKOSKERNELS AND NOT TARGET Kokkos::kokkoskernels)

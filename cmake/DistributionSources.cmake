@@ -91,6 +91,11 @@ function(metrikos_supply_kokkos)
   metrikos_build_and_install(KokkosKernels ${source}/packages/kokkos-kernels ${prefix} "${remedy}" ${flags}
                              -DKokkos_ROOT=${prefix} -DKokkosKernels_ADD_DEFAULT_ETI=OFF)
 
+  foreach(package kokkos kokkos-kernels)
+    file(GLOB notices ${source}/packages/${package}/LICENSE* ${source}/packages/${package}/Copyright*)
+    file(COPY ${notices} DESTINATION ${prefix}/share/doc/${package})
+  endforeach()
+
   # Kokkos 3.4 has no Kokkos_ARCH_NATIVE. Export the flag as later versions do.
   file(GLOB_RECURSE config ${prefix}/KokkosConfig.cmake)
   file(APPEND ${config}

@@ -24,10 +24,11 @@ endif()
 configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/MetrikosConfig.cmake.in package/MetrikosConfig.cmake
                               INSTALL_DESTINATION ${package_dir} NO_SET_AND_CHECK_MACRO
                               NO_CHECK_REQUIRED_COMPONENTS_MACRO)
-write_basic_package_version_file(package/MetrikosConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(package/MetrikosConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})
 
 if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
   set(CPACK_GENERATOR TGZ)
   set(CPACK_SOURCE_GENERATOR TGZ)
   set(CPACK_SOURCE_IGNORE_FILES "/[.]git/" "${PROJECT_SOURCE_DIR}/build/" "${PROJECT_BINARY_DIR}/")

@@ -1,9 +1,9 @@
 #include <metrikos/moments.hpp>
 
 #include "data.hpp"
-#include "moments/random_cells.hpp"
-#include "moments/reference_cells.hpp"
 #include "operation.hpp"
+#include "support/random_cells.hpp"
+#include "support/reference_cells.hpp"
 
 using Strided = Kokkos::View<double**, Kokkos::LayoutStride>;
 

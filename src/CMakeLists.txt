@@ -7,7 +7,7 @@ add_library(metrikos core/checks.cpp covariance/gemm.cpp metrics/any.cpp metrics
                      spatial/chart.cpp)
 add_library(Metrikos::metrikos ALIAS metrikos)
 
-set_target_properties(metrikos PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(metrikos PROPERTIES POSITION_INDEPENDENT_CODE ON SOVERSION ${PROJECT_VERSION})
 target_compile_features(metrikos PUBLIC cxx_std_17)
 target_include_directories(
   metrikos PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -32,7 +32,8 @@ metrikos_add_test_family(conventions failed_allocations.cpp instances.cpp large_
 foreach(family distance neighbors reduction moments)
   foreach(threads 1 2 7)
     add_test(NAME ${family}.threads_${threads} COMMAND ${family}_tests --gtest_filter=*AnyThreadCount)
-    set_tests_properties(${family}.threads_${threads} PROPERTIES ENVIRONMENT OMP_NUM_THREADS=${threads})
+    set_tests_properties(${family}.threads_${threads} PROPERTIES ENVIRONMENT OMP_NUM_THREADS=${threads}
+                                                                SKIP_REGULAR_EXPRESSION "Running 0 tests")
   endforeach()
 endforeach()
 

@@ -30,7 +30,9 @@ class Metrikos(CMakePackage):  # type: ignore[misc]
             self.define_from_variant("Metrikos_ENABLE_KOKKOSKERNELS", "kernels"),
             self.define_from_variant("Metrikos_ENABLE_MPI", "mpi"),
             self.define("Metrikos_ENABLE_EXAMPLES", False),
-            self.define("Metrikos_ENABLE_TESTS", self.run_tests),
+            self.define(
+                "Metrikos_ENABLE_TESTS", self.run_tests and self.spec.satisfies("+kernels")
+            ),
         ]
         if kokkos.satisfies("+wrapper"):
             arguments.append(self.define("CMAKE_CXX_COMPILER", self["kokkos"].kokkos_cxx))

@@ -201,6 +201,16 @@ TEST(RandomDistances, WithWeights) {
   });
 }
 
+TEST(RandomDistances, OfShortFloats) {
+  for_rounds(10, [](Draws& draws) {
+    const std::int64_t d = draws.size("d", 500);
+    const auto floats = draws.points<float>(distinct_rows(draws, double(d)), d);
+    const auto rounded = table_from<BFloat16>(floats.rows, d, floats);
+    Repeated<BFloat16, float>(draws, rounded, reference::minkowski(2), {})
+        .check_cdist(draws, Euclidean{});
+  });
+}
+
 TEST(RandomDistances, OfBytesAreExact) {
   for_rounds(10, [](Draws& draws) {
     const std::int64_t d = draws.size("d", 2000);

@@ -2,7 +2,7 @@
 #include <metrikos/reduction.hpp>
 
 #include "metrics.hpp"
-#include "neighbors/full_sort.hpp"
+#include "support/full_sort.hpp"
 #include "support/lists.hpp"
 
 struct TaggedLength {

@@ -40,7 +40,7 @@ std::vector<List> lists_of(const Table<T>& x, std::int64_t outputs, const Place&
   for (std::int64_t i = 0; i < x.rows; ++i) {
     for (std::int64_t j = 0; j < x.columns; ++j) {
       const auto [output, index] = place(i, j);
-      if (output < 0 || output >= outputs || std::isnan(x(i, j))) continue;
+      if (output < 0 || output >= outputs || std::isnan(double(x(i, j)))) continue;
       lists[output].values.push_back(x(i, j));
       lists[output].indices.push_back(index);
     }
@@ -108,6 +108,56 @@ TYPED_TEST(RandomReductions, AlongAnAxisAndWhole) {
     const Summary summary = reduce(DefaultSpace(), x, Describe{});
     expect_results(std::vector{summary.variance()}, whole, Variance{});
     expect_results(std::vector{summary.max()}, whole, Max{});
+    const auto moment = [&](int order) {
+      return reference::central_moment(whole[0].values, order);
+    };
+    if (moment(2) > 0) {
+      const long double kurtosis = moment(4) / (moment(2) * moment(2));
+      EXPECT_TRUE(
+          is_near(summary.skewness(), moment(3) / std::pow(moment(2), 1.5L), 1e-12 * kurtosis));
+      EXPECT_TRUE(is_near(summary.kurtosis(), kurtosis - 3, 1e-12 * kurtosis));
+    }
+  });
+}
+
+TEST(RandomReductions, OfHalvesAndIntegers) {
+  for_rounds(15, [](Draws& draws) {
+    const Table<float> shape = drawn_matrix<float>(draws);
+    const int axis = int(draws.note("axis", draws.below(2)));
+    const double centre = draws.uniform(-1, 1);
+    const auto halves = table_from<Half>(shape.rows, shape.columns,
+                                         [&](auto, auto) { return 99 * centre + draws.normal(); });
+    const DeviceTable<DefaultSpace, Half> x(halves, draws.layout());
+    check_axis<float>(draws, x.view(), axis, lists_along(halves, axis), Variance{});
+    const auto integers = table_from<std::int32_t>(
+        shape.rows, shape.columns, [&](auto, auto) { return 2e9 * centre + 9 * draws.normal(); });
+    const DeviceTable<DefaultSpace, std::int32_t> y(integers, draws.layout());
+    check_axis<std::int64_t>(draws, y.view(), axis, lists_along(integers, axis), Sum{});
+    check_axis<double>(draws, y.view(), axis, lists_along(integers, axis), Variance{});
+  });
+}
+
+TEST(RandomReductions, PassOnEachNanAndNoOther) {
+  for_rounds(15, [](Draws& draws) {
+    Table<float> table = drawn_matrix<float>(draws);
+    for (std::int64_t left = draws.size("NaNs", 20); left > 0; --left)
+      table.values[draws.below(table.rows * table.columns)] = float(nan_value);
+    const DeviceTable<DefaultSpace, float> x(table, draws.layout());
+    const int axis = int(draws.note("axis", draws.below(2)));
+    const auto check = [&](const auto& reducer) {
+      const auto lists = lists_along(table, axis);
+      const Kokkos::View<float*> out("out", lists.size());
+      reduce(DefaultSpace(), x.view(), out, reducer, Axis{axis});
+      const std::vector<float> actual = host_list(out);
+      for (std::size_t i = 0; i < lists.size(); ++i)
+        ASSERT_EQ(std::isnan(actual[i]), lists[i].values.size() < x.view().extent(axis))
+            << typeid(reducer).name();
+    };
+    check(Sum{});
+    check(Variance{});
+    check(Min{});
+    check(Norm{});
+    check(LogSumExp{});
   });
 }
 

@@ -68,7 +68,9 @@ void neighbors() {
   pair_histogram(on, matrix, View<double*, Kokkos::HostSpace>(), list);
 }
 
-void reductions() {
+void reductions(const Kokkos::TeamPolicy<>::member_type& member) {
+  // refused: team::reduce: pass a rank-1 View of numbers
+  team::reduce(member, matrix, Sum{});
   // refused: sums and products of integers need a 64-bit or floating out
   reduce(on, View<int*>(), View<int>(), Sum{});
   // refused: this result is real, so give out a floating type
@@ -102,5 +104,8 @@ void the_rest() {
   cubic_cell_moments(on, matrix, matrix, View<double**>(), View<CellStatus*>());
   // refused: pass a View<double**> of moments and a View<CellStatus*>
   cubic_cell_moments(on, View<double**>(), View<double**>(), matrix, View<CellStatus*>());
+  Kokkos::Array<double, 34> too_many;
+  // refused: pass an Array of 1 to 33 moments
+  cubic_cell_moments(CubicCell{}, too_many);
 }
 #endif

@@ -6,8 +6,8 @@
 
 #include <metrikos/moments.hpp>
 
-#include "random_cells.hpp"
-#include "reference_cells.hpp"
+#include "support/random_cells.hpp"
+#include "support/reference_cells.hpp"
 #include "support/spaces.hpp"
 #include "support/table.hpp"
 

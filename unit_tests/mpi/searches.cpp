@@ -1,6 +1,6 @@
-#include "neighbors/full_sort.hpp"
 #include "shares.hpp"
 #include "support/draws.hpp"
+#include "support/full_sort.hpp"
 #include "support/lists.hpp"
 
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "full_sort.hpp"
+#include "support/full_sort.hpp"
 #include "support/lists.hpp"
 
 namespace forced {

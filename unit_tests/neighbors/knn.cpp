@@ -1,5 +1,5 @@
-#include "full_sort.hpp"
 #include "support/errors.hpp"
+#include "support/full_sort.hpp"
 #include "support/tool_events.hpp"
 
 namespace {

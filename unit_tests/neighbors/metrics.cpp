@@ -1,6 +1,6 @@
 // Every metric and element type gives the order of `distance`, to the bit.
 #include "distance/user_metrics.hpp"
-#include "full_sort.hpp"
+#include "support/full_sort.hpp"
 #include "support/lists.hpp"
 
 /// A compiler may fuse its last product with its sum.

@@ -1,7 +1,7 @@
 #include <metrikos/reduction.hpp>
 
-#include "full_sort.hpp"
 #include "support/errors.hpp"
+#include "support/full_sort.hpp"
 #include "support/lists.hpp"
 
 struct Tagged {

@@ -187,7 +187,7 @@ TYPED_TEST(Shapes, DrawnAtRandom) {
   if (typename TypeParam::Space().concurrency() < TypeParam::threads) {
     GTEST_SKIP() << "set OMP_NUM_THREADS to " << TypeParam::threads << " or more";
   }
-  std::mt19937 random(1);
+  std::mt19937 random(testing::UnitTest::GetInstance()->random_seed());
   const Index most = default_is_host && TypeParam::threads > 1 ? 1200 : 60000;
   for (unsigned trial = 0; trial < 120 && !this->HasFailure(); ++trial) {
     expect_right<TypeParam, float>(random_shape(random, most), trial);
