@@ -101,8 +101,8 @@ void check_searches(Draws& draws, const Search<T>& search, const Metric& metric)
     const auto graph = search.is_graph ? radius_graph(on, y, *radius, metric)
                        : index         ? index->radius_neighbors(on, x, *radius)
                                        : radius_neighbors(on, x, y, *radius, metric);
-    EXPECT_TRUE(
-        are_equal(search.sampled(rows_of(graph)), search.without_self(sorted.within({*radius}))));
+    EXPECT_TRUE(are_equal(search.sampled(rows_of(graph)),
+                          search.without_self(sorted.within(std::vector{*radius}))));
   }
 }
 
@@ -137,7 +137,7 @@ TEST(RandomPairs, AreSummed) {
     const auto check = [&](const auto& option) {
       reduce_pairs(DefaultSpace(), x, y, out, TaggedLength{}, Sum{}, Euclidean{}, option);
       const std::vector<double> sums = host_list(out);
-      const Neighbors pairs = sorted.within({*radius});
+      const Neighbors pairs = sorted.within(std::vector{*radius});
       for (std::size_t i = 0; i < pairs.size(); ++i) {
         reference::Values terms;
         for (const Neighbor& pair : pairs[i])

@@ -73,8 +73,8 @@ struct WeightedFormula {
     if constexpr (is_power_sum<Formula>) {
       return formula.in_range(state) & (state >= 0);
     } else {
-      return formula.in_range(state) &
-             (Lesser{}(state.part, state.total) >= least_precise<decltype(state.total)>);
+      const auto least = Lesser{}(state.part, state.total);
+      return formula.in_range(state) & (least >= least_precise<decltype(state.total)>);
     }
   }
 

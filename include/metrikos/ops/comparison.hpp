@@ -58,7 +58,8 @@ struct IsClose : detail::Operation<IsClose, detail::Integers::ignore_output> {
       // Halves keep a gap finite that would overflow.
       const double scale = sizeof(T) == 8 ? detail::select(std::isinf(a - b), 0.5, 1.0) : 1;
       const double gap = std::fabs(scale * a - scale * b);
-      return (a == b) | (is_within(gap, scale * a, scale * b) & std::isfinite(gap));
+      const bool is_finite = std::isfinite(gap);
+      return (a == b) | (is_within(gap, scale * a, scale * b) & is_finite);
     }
   }
 
