@@ -19,6 +19,7 @@ TEST(EveryCall, OpensOneRegionAndLabelsAllThatItDoes) {
   for (const auto& job : EveryCall<DefaultSpace>()) {
     SCOPED_TRACE(job.function);
     const std::string region = "Metrikos::" + job.function;
+    job.on_instance(DefaultSpace());  // Kokkos 3.4 grows its own scratch without a label.
     const auto events = all_tool_events_of([&] { job.on_instance(DefaultSpace()); });
     EXPECT_EQ(events.front().label, region);
     EXPECT_EQ(events.back().kind, "pop");

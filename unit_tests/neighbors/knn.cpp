@@ -107,12 +107,9 @@ TEST(Knn, StaysWithinItsMemory) {
   const Points<float> x(normal_table<float>(n, 3, 1));
   const Context context{DefaultSpace()};
   const Neighbors found = written_by<float>(n, 4, [&](const auto& indices, const auto& distances) {
-    knn(context, x.view(), x.view(), indices, distances);
-    for (const std::string& event :
-         tool_events_of([&] { knn(context, x.view(), x.view(), indices, distances); }))
-      EXPECT_TRUE(event == "pop" || event == "push Metrikos::knn" ||
-                  event.find("for Metrikos::knn::") == 0)
-          << event;
+    const auto call = [&] { knn(context, x.view(), x.view(), indices, distances); };
+    call();
+    EXPECT_EQ(allocations_of(call), std::vector<std::string>{});
   });
   EXPECT_LT(context.reserved_bytes(),
             std::min<std::size_t>((256 << 20) + 20 * x.view().size(), std::size_t{4} * n * n));
