@@ -59,7 +59,7 @@ class EveryCall {
 
   template <class T>
   static View<T**> normal(int rows, int columns) {
-    const View<T**> view("normal", rows, columns);
+    View<T**> view("normal", rows, columns);
     const auto list = device_list<T, Space>(normal_list<T>(view.size(), 1));
     Kokkos::deep_copy(view, as_matrix(list, columns));
     return view;

@@ -19,6 +19,7 @@ class Scarcity {
   ~Scarcity() {
     if (!has_refused()) return;
     void* const memory = const_cast<void*>(refused_.memory);
+    // NOLINTNEXTLINE(bugprone-branch-clone): the two spaces differ on a GPU.
     if (refused_.label.find("::staging") == std::string::npos) {
       DefaultSpace::memory_space().deallocate(memory, refused_.bytes);
     } else {
