@@ -11,8 +11,10 @@ function(metrikos_add_misuse_test name)
   set_tests_properties(misuse.${name} PROPERTIES LABELS compiles RESOURCE_LOCK build)
 endfunction()
 
-metrikos_add_misuse_test(types)
 metrikos_add_misuse_test(fast_math -ffast-math)
 if("CUDA" IN_LIST Kokkos_DEVICES)
   metrikos_add_misuse_test(memory_spaces)
+else()
+  # After an error in a function that returns auto, nvcc does not look into those that return void.
+  metrikos_add_misuse_test(types)
 endif()

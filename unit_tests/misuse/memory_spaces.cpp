@@ -16,7 +16,7 @@ void calls(const Kokkos::Cuda& on, const View<double**>& matrix, const View<doub
   // refused: pair_histogram: put the edges in host memory
   pair_histogram(on, matrix, list, View<std::int64_t*>());
   // refused: reduce: put x in memory that the execution space can access
-  reduce(on, on_host, Sum{});
+  reduce(on, on_host, list, Sum{}, Axis{0});
   // refused: transform: put out in memory that the execution space can access
   transform(on, matrix, on_host, Floor{});
   // refused: put the cells in memory that the execution space can access
