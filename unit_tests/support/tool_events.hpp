@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <mutex>
 #include <string>
@@ -36,8 +37,9 @@ class Tool {
       tell({"scan", name, on});
     });
     tools::set_begin_fence_callback([](const char* name, std::uint32_t on, std::uint64_t*) {
-      const bool is_for_the_tool = std::string(name).rfind("Kokkos::Tools::", 0) == 0;
-      if (!is_for_the_tool) tell({"fence", name, on});
+      // Kokkos has fences that are there only for a tool, or for its bounds checks.
+      const auto has = [&](const char* words) { return std::strstr(name, words) != nullptr; };
+      if (!has("Kokkos::Tools::") && !has("Debug Only")) tell({"fence", name, on});
     });
     // Each CUDA team launch reports an empty allocation.
     tools::set_allocate_data_callback(
