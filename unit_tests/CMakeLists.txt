@@ -1,5 +1,8 @@
 include(GoogleTest)
 
+# This compiles a third faster. The library, the examples and the benchmark keep -O3.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
 add_library(metrikos_test_main OBJECT support/main.cpp)
 target_link_libraries(metrikos_test_main PUBLIC Metrikos::metrikos GTest::gtest)
 target_include_directories(metrikos_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
