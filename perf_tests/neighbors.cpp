@@ -8,6 +8,19 @@
 
 using Numbers = Kokkos::View<std::int32_t**, Kokkos::LayoutRight>;
 
+/// A search's sums over bytes are exact, whereas `distance` rounds them to float.
+template <class Row, class Metric>
+KOKKOS_FUNCTION double distance_between(const Row& x, const Row& y, const Metric& metric) {
+  if constexpr (std::is_integral_v<typename Row::value_type> &&
+                std::is_same_v<Metric, metrikos::SquaredEuclidean>) {
+    double sum = 0;
+    for (std::size_t i = 0; i < x.extent(0); ++i) sum += (x(i) - y(i)) * (x(i) - y(i));
+    return sum;
+  } else {
+    return metrikos::distance(x, y, metric);
+  }
+}
+
 /// Counts the points that come no later than `last` at distance `bound`.
 template <class Points, class Metric>
 struct CountKernel {
@@ -19,8 +32,8 @@ struct CountKernel {
   std::int64_t last;
 
   KOKKOS_FUNCTION void operator()(std::int64_t j, std::int64_t& count) const {
-    const double own = metrikos::distance(Kokkos::subview(queries, query, Kokkos::ALL),
-                                          Kokkos::subview(points, j, Kokkos::ALL), metric);
+    const double own = distance_between(Kokkos::subview(queries, query, Kokkos::ALL),
+                                        Kokkos::subview(points, j, Kokkos::ALL), metric);
     count += own < bound || (own == bound && j <= last) ? 1 : 0;
   }
 };
