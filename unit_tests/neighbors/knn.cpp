@@ -107,9 +107,12 @@ TEST(Knn, StaysWithinItsMemory) {
   const Points<float> x(normal_table<float>(n, 3, 1));
   const Context context{DefaultSpace()};
   const Neighbors found = written_by<float>(n, 4, [&](const auto& indices, const auto& distances) {
-    const auto call = [&] { knn(context, x.view(), x.view(), indices, distances); };
-    call();
-    EXPECT_EQ(allocations_of(call), std::vector<std::string>{});
+    knn(context, x.view(), x.view(), indices, distances);
+    for (const std::string& event :
+         tool_events_of([&] { knn(context, x.view(), x.view(), indices, distances); }))
+      EXPECT_TRUE(event == "pop" || event == "push Metrikos::knn" ||
+                  event.find("for Metrikos::knn::") == 0 || event.find("scan Metrikos::knn::") == 0)
+          << event;
   });
   EXPECT_LT(context.reserved_bytes(),
             std::min<std::size_t>((256 << 20) + 20 * x.view().size(), std::size_t{4} * n * n));

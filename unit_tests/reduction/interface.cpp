@@ -91,7 +91,7 @@ TEST(Reduce, LaunchesOnceForASmallCallAndNeverForAnEmptyOne) {
   EXPECT_EQ(launches(0, 1), 0U);
 }
 
-TEST(Reduce, AllocatesNothingWithAWarmContext) {
+TEST(Reduce, LabelsEverythingAndAllocatesNothingWithAWarmContext) {
   const Context context{DefaultSpace()};
   const Matrix x("x", 300000, 10);
   const Matrix out("out", 10, 10);
@@ -102,7 +102,11 @@ TEST(Reduce, AllocatesNothingWithAWarmContext) {
     covariance(context, x, out);
   };
   calls();
-  EXPECT_EQ(allocations_of(calls), std::vector<std::string>{});
+  for (const std::string& event : tool_events_of(calls)) {
+    EXPECT_TRUE(event == "pop" || event.rfind("push Metrikos::", 0) == 0 ||
+                event.rfind("for Metrikos::", 0) == 0 || event.rfind("scan Metrikos::", 0) == 0)
+        << event;
+  }
 }
 
 }  // namespace

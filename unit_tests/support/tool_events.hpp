@@ -86,12 +86,3 @@ std::vector<std::string> tool_events_of(const Call& call) {
   }
   return events;
 }
-
-/// The labels of what a call allocates.
-template <class Call>
-std::vector<std::string> allocations_of(const Call& call) {
-  std::vector<std::string> labels;
-  for (const ToolEvent& event : all_tool_events_of(call))
-    if (event.kind == "allocate") labels.push_back(event.label);
-  return labels;
-}
