@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdlib>
 #include <cxxabi.h>
 #include <functional>
@@ -51,10 +52,11 @@ void Agreement::conclude(Index points, Index queries) {
   const std::vector<Report> reports =
       channel_.gather(Report{points, queries, std::hash<std::string>()(terms_), failure_});
   for (int rank = 0; rank < channel_.size(); ++rank) {
-    if (reports[rank].failure != Failure::none) throw_failure_of(rank, reports[rank].failure);
+    if (reports[rank].failure != Failure::none) throw_failure_of(rank, reports[rank].failure, true);
   }
   for (int rank = 0; rank < channel_.size(); ++rank) {
     if (reports[rank].digest != reports[0].digest) {
+      all_throw_ = true;
       const std::string of_first = channel_.broadcast(terms_, 0);
       throw_difference(of_first, channel_.broadcast(terms_, rank), rank);
     }
@@ -68,24 +70,36 @@ void Agreement::settle() {
   const std::vector<Failure> failures = channel_.gather(failure_);
   int rank = 0;
   while (failures[rank] == Failure::none) ++rank;
-  throw_failure_of(rank, failures[rank]);
+  // A check of the joined data fails on every rank, and is the fault of none.
+  const bool is_shared = std::all_of(failures.begin(), failures.end(), [](Failure failure) {
+    return failure == Failure::invalid_argument;
+  });
+  throw_failure_of(rank, failures[rank], !is_shared);
 }
 
-bool Agreement::keeps(const std::exception& error) {
-  const bool is_invalid = dynamic_cast<const std::invalid_argument*>(&error) != nullptr;
-  // Later checks are of what the ranks have told each other, so they fail on all or on none.
-  if (all_throw_ || (is_invalid && is_concluded_)) return false;
-  failure_ = is_invalid                                                  ? Failure::invalid_argument
-             : dynamic_cast<const std::length_error*>(&error) != nullptr ? Failure::length_error
-                                                                         : Failure::runtime_error;
-  message_ = error.what();
-  return true;
+void Agreement::keep_exception() {
+  if (all_throw_) throw;
+  const auto keep = [&](Failure failure, const char* message) {
+    failure_ = failure;
+    message_ = message;
+  };
+  try {
+    throw;
+  } catch (const std::invalid_argument& error) {
+    keep(Failure::invalid_argument, error.what());
+  } catch (const std::length_error& error) {
+    keep(Failure::length_error, error.what());
+  } catch (const std::exception& error) {
+    keep(Failure::runtime_error, error.what());
+  } catch (...) {
+    keep(Failure::runtime_error, "metrikos::mpi: an exception of unknown type was thrown");
+  }
 }
 
-void Agreement::throw_failure_of(int rank, Failure failure) {
+void Agreement::throw_failure_of(int rank, Failure failure, bool names_rank) {
   all_throw_ = true;
-  const std::string message =
-      channel_.broadcast(message_, rank) + " (on rank " + std::to_string(rank) + ')';
+  std::string message = channel_.broadcast(message_, rank);
+  if (names_rank) message += " (on rank " + std::to_string(rank) + ')';
   if (failure == Failure::invalid_argument) throw std::invalid_argument(message);
   if (failure == Failure::length_error) throw std::length_error(message);
   throw std::runtime_error(message);

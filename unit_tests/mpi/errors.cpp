@@ -95,6 +95,29 @@ TEST_P(Errors, InTheMiddleOfPassingBlocksReachEveryRank) {
   EXPECT_EQ(message, "no room (on rank " + last + ")");
 }
 
+TEST_P(Errors, ThatOnlyARankWithRowsCanSeeReachEveryRank) {
+  // The row is refused before it is read, so it needs no values.
+  const Kokkos::View<std::uint64_t**> bits(Kokkos::view_alloc(Kokkos::WithoutInitializing, "bits"),
+                                           is_last ? 1 : 0, 1 << 25);
+  const Kokkos::View<float**> out("out", bits.extent(0), 1);
+  EXPECT_EQ(refusal_of([&] { mpi::cdist(comm, context, bits, bits, out, BitHamming{}); }),
+            "metrikos::mpi::cdist: rows of 33554432 columns have 2^31 bits or more, which is too "
+            "many to count" +
+                (size == 1 ? "" : " (on rank " + last + ")"));
+}
+
+TEST_P(Errors, OfAnyTypeAfterTheFirstExchangeReachEveryRank) {
+  const auto throw_on_last = [&](const auto& error) {
+    detail::Agreement ranks(comm, "test");
+    ranks.guarding([&] {
+      ranks.conclude(0);
+      if (is_last) throw error;
+    });
+  };
+  EXPECT_THROW(throw_on_last(std::invalid_argument("late")), std::invalid_argument);
+  EXPECT_THROW(throw_on_last(1), std::runtime_error);
+}
+
 TEST_P(Errors, OfAnyAllocationOnOneRankReachAllAndLeaveTheContextUsable) {
   using On = Context<DefaultSpace>;
   const DeviceTable<DefaultSpace, float> near(normal_table<float>(60, 3, rank));

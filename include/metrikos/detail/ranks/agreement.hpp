@@ -59,8 +59,8 @@ class Agreement {
   void attempt(const Work& work) {
     try {
       if (failure_ == Failure::none) work();
-    } catch (const std::exception& error) {
-      if (!keeps(error)) throw;
+    } catch (...) {
+      keep_exception();
     }
   }
 
@@ -87,10 +87,10 @@ class Agreement {
     }
   }
 
-  /// Unless every rank is throwing it.
-  bool keeps(const std::exception& error);
+  /// Records the exception that is being handled, or passes it on if every rank is throwing it.
+  void keep_exception();
 
-  [[noreturn]] void throw_failure_of(int rank, Failure failure);
+  [[noreturn]] void throw_failure_of(int rank, Failure failure, bool names_rank);
 
   Channel& channel_;
   std::string terms_;
