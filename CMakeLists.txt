@@ -7,7 +7,7 @@ project(
 
 option(Metrikos_ENABLE_KOKKOSKERNELS "Build what needs Kokkos Kernels' CrsMatrix or GEMM" ON)
 option(Metrikos_ENABLE_MPI "Build Metrikos::mpi: ON, OFF or IF_FOUND" OFF)
-option(Metrikos_ENABLE_GPU_AWARE_MPI "Hand MPI device buffers without asking whether it takes them" OFF)
+option(Metrikos_ENABLE_GPU_AWARE_MPI "Hand MPI device buffers by default, instead of copying them through the host" OFF)
 option(Metrikos_ENABLE_EXAMPLES "Build the programs in docs/examples" ${PROJECT_IS_TOP_LEVEL})
 option(Metrikos_ENABLE_TESTS "Build the unit tests (needs GoogleTest)" OFF)
 option(Metrikos_ENABLE_BENCHMARKS "Build the benchmark (needs Google Benchmark)" OFF)

@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <cxxabi.h>
 #include <functional>
 #include <memory>
 
+#include <metrikos/core/checks.hpp>
 #include <metrikos/detail/ranks/agreement.hpp>
 
 namespace metrikos::detail {
@@ -26,6 +28,25 @@ namespace {
                               " has " + other_term);
 }
 
+#ifdef METRIKOS_ENABLE_GPU_AWARE_MPI
+constexpr bool is_gpu_aware_by_default = true;
+#else
+constexpr bool is_gpu_aware_by_default = false;
+#endif
+
+/// MPI is not asked, since Open MPI tells how it was built and not what its transport can do.
+bool read_gpu_aware_switch(const Checks& checks) {
+  const char* const name = "METRIKOS_GPU_AWARE_MPI";
+  const char* const given = std::getenv(name);
+  if (given == nullptr || *given == '\0') return is_gpu_aware_by_default;
+  std::string value = given;
+  for (char& letter : value) letter = char(std::toupper(static_cast<unsigned char>(letter)));
+  const bool is_on = value == "1" || value == "ON";
+  checks.require(is_on || value == "0" || value == "OFF", name, " is \"", given,
+                 "\" but must be 1, ON, 0 or OFF");
+  return is_on;
+}
+
 }  // namespace
 
 std::string name_of(const std::type_info& type) {
@@ -39,6 +60,7 @@ std::string name_of(const std::type_info& type) {
 Agreement::Agreement(MPI_Comm communicator, const char* function)
     : channel_(Channel::of(communicator, function)) {
   add_term("the call", function);
+  attempt([&] { is_gpu_aware_ = read_gpu_aware_switch(Checks(function)); });
 }
 
 void Agreement::conclude(Index points, Index queries) {

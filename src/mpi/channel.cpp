@@ -5,10 +5,6 @@
 #include <metrikos/core/checks.hpp>
 #include <metrikos/detail/ranks/channel.hpp>
 
-#ifdef OPEN_MPI
-#include <mpi-ext.h>
-#endif
-
 namespace metrikos::detail {
 namespace {
 
@@ -62,11 +58,6 @@ Channel::Channel(MPI_Comm communicator) {
   check(MPI_Comm_dup(communicator, &communicator_));
   check(MPI_Comm_rank(communicator_, &rank_));
   check(MPI_Comm_size(communicator_, &size_));
-#if defined(METRIKOS_ENABLE_GPU_AWARE_MPI)
-  settings.reads_gpu_memory = true;
-#elif defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-  settings.reads_gpu_memory = MPIX_Query_cuda_support() != 0;
-#endif
 }
 
 Channel::~Channel() {

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <cstdlib>
 #include <numeric>
 
 #include "shares.hpp"
+#include "support/errors.hpp"
 #include "support/table.hpp"
 
 namespace {
@@ -35,6 +37,25 @@ TEST_P(Messages, MayBeLongerThanAnIntCanCount) {
   channel.finish();
   std::uint64_t next = 0;
   EXPECT_TRUE(std::all_of(words.begin(), words.end(), [&](auto word) { return word == ++next; }));
+}
+
+TEST_P(Messages, LeaveFromTheDeviceIfTheEnvironmentSaysSo) {
+  const char* const name = "METRIKOS_GPU_AWARE_MPI";
+  const char* const given = std::getenv(name);
+  const std::string before = given == nullptr ? "" : given;
+  const auto is_gpu_aware_with = [&](const char* value) {
+    setenv(name, value, 1);
+    detail::Agreement ranks(comm, "test");
+    ranks.guarding([] {});
+    return ranks.is_gpu_aware();
+  };
+  for (const char* on : {"1", "ON", "on"}) EXPECT_TRUE(is_gpu_aware_with(on)) << on;
+  for (const char* off : {"0", "OFF"}) EXPECT_FALSE(is_gpu_aware_with(off)) << off;
+  EXPECT_EQ(
+      refusal_of([&] { is_gpu_aware_with(rank + 1 == size ? "cuda" : "0"); }),
+      "metrikos::test: METRIKOS_GPU_AWARE_MPI is \"cuda\" but must be 1, ON, 0 or OFF (on rank " +
+          std::to_string(size - 1) + ")");
+  setenv(name, before.c_str(), 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(Settings, Messages, testing::Values(false));

@@ -19,7 +19,7 @@ class Ranks : public testing::TestWithParam<bool> {
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     MPI_Comm_rank(comm, &rank);
     MPI_Comm_size(comm, &size);
-    if (GetParam()) settings() = {1000, 1500, 64 << 20, false, true};
+    if (GetParam()) settings() = {1000, 1500, 64 << 20, true};
   }
 
   ~Ranks() override { MPI_Comm_free(&comm); }

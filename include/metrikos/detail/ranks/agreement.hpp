@@ -67,6 +67,9 @@ class Agreement {
   /// Throws on every rank if any has failed.
   void settle();
 
+  /// Whether this rank may hand MPI device buffers. The ranks need not agree on that.
+  bool is_gpu_aware() const { return is_gpu_aware_; }
+
   Channel& channel() const { return channel_; }
   const Shares& points() const { return points_; }
   const Shares& queries() const { return queries_; }
@@ -94,6 +97,7 @@ class Agreement {
 
   Channel& channel_;
   std::string terms_;
+  bool is_gpu_aware_ = false;
   bool is_concluded_ = false;
   bool all_throw_ = false;
   Failure failure_ = Failure::none;

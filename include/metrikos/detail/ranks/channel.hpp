@@ -15,7 +15,6 @@ struct ChannelSettings {
   std::size_t longest_message = 1 << 30;  // MPI counts in ints, so longer ones go in pieces.
   std::int64_t block_bytes = 64 << 20;    // Of the points that are passed round at a time.
   std::int64_t halo_bytes = 64 << 20;     // A halo may take this, and twice a rank's own points.
-  bool reads_gpu_memory = false;
   bool always_stages = false;
 };
 

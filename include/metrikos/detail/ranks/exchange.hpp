@@ -19,8 +19,7 @@ class Exchange {
   Exchange(Call<Space>& call, Agreement& ranks, std::size_t most_bytes)
       : call_(call),
         channel_(ranks.channel()),
-        stages_(channel_.settings.always_stages ||
-                !(is_host_space<Space> || channel_.settings.reads_gpu_memory)),
+        stages_(channel_.settings.always_stages || !(is_host_space<Space> || ranks.is_gpu_aware())),
         staging_(stages_ ? call.host_buffer(most_bytes) : nullptr) {
     ranks.settle();
   }
