@@ -43,6 +43,25 @@ TEST_P(Errors, NameWhatTheRanksDisagreeOn) {
             difference("a box length = 2", "a box length = 2.5"));
 }
 
+// It stops at the exchange of terms, since weighted kernels take long to compile.
+TEST_P(Errors, SeeThatTheRanksHaveOtherWeights) {
+  if (size == 1) GTEST_SKIP();
+  const auto refusal_with = [&](const std::vector<float>& values) {
+    const DeviceTable<DefaultSpace, float> table(table_from<float>(
+        3, 2, [&](auto k, auto column) { return column == 0 ? values[k] : rank; }));
+    const Weighted metric{Euclidean{}, Kokkos::subview(table.view(), Kokkos::ALL, 0)};
+    detail::Call<DefaultSpace> call("test", context);
+    detail::Agreement ranks(comm, "test");
+    return refusal_of([&] {
+      ranks.guarding([&] { add_metric(call, ranks, Periodic{metric, Box{1, 1, 1}}); });
+    });
+  };
+  EXPECT_EQ(refusal_with({is_last ? -0.0F : 0.0F, 1, 2}), "accepted");
+  const std::string message = is_last ? refusal_with({0, 2, 1}) : refusal_with({0, 1, 2});
+  EXPECT_NE(message.find("rank " + last + " has a hash of the weights"), std::string::npos)
+      << message;
+}
+
 TEST_P(Errors, JudgeSizesByTheJoinedData) {
   EXPECT_EQ(refusal(2, 3, 2 * size - 1, 2), "accepted");
   EXPECT_EQ(refusal(2, 3, 2 * size, 2), "metrikos::mpi::knn_graph: k is " +

@@ -1,6 +1,7 @@
 // What the ranks must agree on in a call that measures distances.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <sstream>
 #include <string>
@@ -11,24 +12,47 @@
 
 namespace metrikos::detail {
 
-template <class Metric>
-void add_metric(Agreement& ranks, [[maybe_unused]] const Metric& metric) {
+template <class W>
+struct WidenWeightsKernel {
+  Vector<const W> weights;
+  double* to;
+
+  KOKKOS_FUNCTION void operator()(Index k) const { to[k] = weight_at<double>(weights, k); }
+};
+
+/// It waits for the instance.
+template <class Space, class W>
+std::size_t hash_of(Call<Space>& call, const Vector<const W>& weights) {
+  auto* const wide = call.template temporary<double>(weights.size, "weights");
+  run_range(call.label("weights"), call.space(), weights.size,
+            WidenWeightsKernel<W>{weights, wide});
+  std::size_t hash = 0;
+  for (const double weight : call.download(wide, weights.size))
+    hash = hash * 1000003 + std::hash<double>()(weight);
+  return hash;
+}
+
+template <class Space, class Metric>
+void add_metric(Call<Space>& /*call*/, Agreement& ranks, [[maybe_unused]] const Metric& metric) {
   ranks.add_term("metric", name_of(typeid(Metric)));
   if constexpr (std::is_same_v<Metric, Minkowski>) ranks.add_term("p", metric.p);
 }
 
-inline void add_metric(Agreement& ranks, const AnyMetric& any) {
-  any.visit([&](const auto& metric) { add_metric(ranks, metric); });
+template <class Space>
+void add_metric(Call<Space>& call, Agreement& ranks, const AnyMetric& any) {
+  any.visit([&](const auto& metric) { add_metric(call, ranks, metric); });
 }
 
-template <class Metric, class Weights>
-void add_metric(Agreement& ranks, const Weighted<Metric, Weights>& weighted) {
+template <class Space, class Metric, class Weights>
+void add_metric(Call<Space>& call, Agreement& ranks, const Weighted<Metric, Weights>& weighted) {
   ranks.add_term("metric", "Weighted by ", name_of(typeid(element_t<Weights>)));
-  add_metric(ranks, weighted.metric);
+  add_metric(call, ranks, weighted.metric);
+  ranks.add_term("a hash of the weights",
+                 hash_of(call, vector_of<const element_t<Weights>>(weighted.weights)));
 }
 
-template <class Metric>
-void add_metric(Agreement& ranks, const Periodic<Metric>& periodic) {
+template <class Space, class Metric>
+void add_metric(Call<Space>& call, Agreement& ranks, const Periodic<Metric>& periodic) {
   ranks.add_term("metric", "Periodic");
   const Box::Lattice& lattice = periodic.box.lattice();
   for (int k = 0; k < 3; ++k) {
@@ -41,15 +65,15 @@ void add_metric(Agreement& ranks, const Periodic<Metric>& periodic) {
       ranks.add_term("a box length", 2 * lattice.rectangular.half_lengths[k]);
     }
   }
-  add_metric(ranks, periodic.metric);
+  add_metric(call, ranks, periodic.metric);
 }
 
-template <class X, class Y, class Out, class Metric>
-void add_measuring(Agreement& ranks, Index d, const Metric& metric) {
+template <class X, class Y, class Out, class Space, class Metric>
+void add_measuring(Call<Space>& call, Agreement& ranks, Index d, const Metric& metric) {
   ranks.add_term("d", d);
   ranks.add_term("the element types", name_of(typeid(X)), ", ", name_of(typeid(Y)), " and ",
                  name_of(typeid(Out)));
-  add_metric(ranks, metric);
+  add_metric(call, ranks, metric);
 }
 
 /// None unless bounding boxes can rule points out.

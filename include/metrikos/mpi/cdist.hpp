@@ -37,7 +37,7 @@ void cdist(MPI_Comm comm, const On& on, const X& x, const Y& y, const Out& out,
     call.require(outs.rows == xs.rows, "x has ", xs.rows, " rows but out has ", outs.rows);
     with_checked_formula(call, x, y, out, metric,
                          [](auto /*coordinates*/, const auto& /*formula*/) {});
-    add_measuring<element_t<X>, element_t<Y>, element_t<Out>>(ranks, xs.columns, metric);
+    add_measuring<element_t<X>, element_t<Y>, element_t<Out>>(call, ranks, xs.columns, metric);
     ranks.add_term("the columns of out", outs.columns);
     ranks.conclude(ys.rows, xs.rows);
     call.require(outs.columns == ranks.points().total(), "y has ", ranks.points().total(),

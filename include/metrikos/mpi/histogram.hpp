@@ -66,7 +66,7 @@ void pair_histogram(MPI_Comm comm, const On& on, const X& x, const Edges& edges,
   const auto own = matrix_of<const element_t<X>>(x);
   ranks.guarding([&] {
     const std::vector<double> limits = checked_edges(call, x, x, edges, counts, metric);
-    add_measuring<element_t<X>, element_t<X>, Count>(ranks, own.columns, metric);
+    add_measuring<element_t<X>, element_t<X>, Count>(call, ranks, own.columns, metric);
     ranks.add_term("the number of edges", limits.size());
     for (const double edge : limits) ranks.add_term("an edge", edge);
     ranks.conclude(own.rows);

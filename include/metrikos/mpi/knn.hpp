@@ -143,7 +143,7 @@ void search_nearest_across(Call<Space>& call, MPI_Comm comm, const Queries& quer
     const Searched<Y, Metric> own{checked_points(call, "points", points, outputs), metric};
     const auto x = checked_points(call, "queries", queries, outputs);
     check_nearest(call, x, own, indices, distances, leaves_out_self);
-    add_measuring<X, Y, Out>(ranks, x.columns, metric);
+    add_measuring<X, Y, Out>(call, ranks, x.columns, metric);
     ranks.add_term("k", k);
     ranks.add_term("the type of indices", name_of(typeid(Number)));
     ranks.conclude(own.points.rows, x.rows);

@@ -168,7 +168,7 @@ auto radius_graph(MPI_Comm comm, const On& on, const Points& points, const Radiu
     check_search<float>(call, own.points, own, no_outputs);
     call.require(n <= INT32_MAX, "a rank's ", n, " points are too many for 32-bit row numbers");
     const Radii radii = checked_radii<Metric>(call, radius, n, no_outputs);
-    add_measuring<Element, Element, Element>(ranks, own.points.columns, metric);
+    add_measuring<Element, Element, Element>(call, ranks, own.points.columns, metric);
     ranks.add_term("radius", radii.of_all.value);
     ranks.conclude(n, n);
     graph = GraphAcross<space_t<On>, Element, Metric>(call, ranks, own, radii).run();
