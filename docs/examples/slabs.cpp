@@ -20,7 +20,8 @@ Points slab_of(int rank) {
 
 int main(int argc, char** argv) {
   using namespace metrikos;
-  MPI_Init(&argc, &argv);
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   {
     const Kokkos::ScopeGuard kokkos(argc, argv);
     int rank = 0;

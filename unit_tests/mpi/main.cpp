@@ -6,7 +6,8 @@
 #include "support/draws.hpp"
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   fix_default_seed();
   testing::InitGoogleTest(&argc, argv);
   const int status = [&] {
