@@ -10,7 +10,7 @@ function(metrikos_add_example name output)
   endif()
 endfunction()
 
-metrikos_add_example(tour "")
+metrikos_add_example(tour "integral 1.5216212, variance 0.304314071")
 metrikos_add_example(first "mean distance 1.2732, least 0.0063")
 metrikos_add_example(cdist "Euclidean: 5\nManhattan: 7\nPeriodic: 1\nQuartic: 168.5\nRuzicka: 0.4\n")
 metrikos_add_example(neighbors "7 at 0.5, 8 at 0.5, 6 at 1.5\n7 at 0.25, 8 at 0.25, 6 at 2.25\n2 at 0.25, 3 at")
