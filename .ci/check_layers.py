@@ -1,4 +1,4 @@
-"""Check that each header includes only from its own layer and those before it."""
+"""Check that each header includes no later layer, and shields its code from the caller's flags."""
 
 import re
 import sys
@@ -49,6 +49,13 @@ def layer_of(header: str) -> int:
     sys.exit(f"{header} belongs to no layer: add its folder to {__file__}")
 
 
+def is_shielded(text: str) -> bool:
+    before, _, rest = text.partition("\nMETRIKOS_HEADER_BEGIN\n")
+    if "\nnamespace " in before:
+        return False
+    return not rest or (rest.endswith("\nMETRIKOS_HEADER_END\n") and "#include" not in rest)
+
+
 def main() -> int:
     root = Path(__file__).resolve().parent.parent / "include" / "metrikos"
     faults = 0
@@ -58,6 +65,9 @@ def main() -> int:
             if layer_of(included) > layer_of(header):
                 print(f"{header} includes {included}, from a later layer")
                 faults += 1
+        if not is_shielded(path.read_text()) and header != "detail/compat/flags.hpp":
+            print(f"{header} has code outside METRIKOS_HEADER_BEGIN and METRIKOS_HEADER_END")
+            faults += 1
     return 1 if faults else 0
 
 

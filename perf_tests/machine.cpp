@@ -10,6 +10,7 @@
 
 namespace {
 
+using metrikos::detail::light_weight;
 using metrikos::detail::range_policy;
 constexpr bool on_host = metrikos::detail::is_host_space<Space>;
 
@@ -116,8 +117,9 @@ struct Nothing {
 template <class Kernel>
 double seconds_for(std::int64_t iterations, const Kernel& kernel) {
   const Space space;
-  return seconds_per_call(
-      [&] { Kokkos::parallel_for("limit", range_policy(space, iterations), kernel); });
+  return seconds_per_call([&] {
+    Kokkos::parallel_for("limit", light_weight(range_policy(space, iterations)), kernel);
+  });
 }
 
 template <class Kernel>

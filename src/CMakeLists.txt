@@ -1,10 +1,8 @@
-# nvcc defines no macro for this flag, so the headers cannot catch it.
-if(CMAKE_CXX_FLAGS MATCHES "use_fast_math")
-  message(FATAL_ERROR "Metrikos needs IEEE arithmetic: remove --use_fast_math from CMAKE_CXX_FLAGS.")
-endif()
+# The library's own kernels keep subnormal numbers, even in a project that does not.
+string(REGEX REPLACE "--?use_fast_math" "" CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS}")
 
-add_library(metrikos core/checks.cpp covariance/gemm.cpp metrics/any.cpp metrics/box.cpp primitives/sort.cpp
-                     spatial/chart.cpp)
+add_library(metrikos backend/host_threads.cpp backend/milestone.cpp core/checks.cpp covariance/gemm.cpp
+                     metrics/any.cpp metrics/box.cpp primitives/sort.cpp spatial/chart.cpp)
 add_library(Metrikos::metrikos ALIAS metrikos)
 
 set_target_properties(metrikos PROPERTIES POSITION_INDEPENDENT_CODE ON SOVERSION ${PROJECT_VERSION})
@@ -18,9 +16,12 @@ if(Metrikos_ENABLE_KOKKOSKERNELS)
   target_link_libraries(metrikos PUBLIC Kokkos::kokkoskernels)
 endif()
 
-# Neither flag changes a result. They let square roots and comparisons vectorise.
-target_compile_options(metrikos PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-math-errno -fno-trapping-math>)
+# The first flag undoes a parent project's. The others change no result, and let square roots and
+# comparisons vectorise.
+target_compile_options(metrikos PRIVATE $<IF:$<CXX_COMPILER_ID:IntelLLVM>,-fp-model=precise,-fno-fast-math>
+                                        -fno-math-errno -fno-trapping-math)
 
+include(${PROJECT_SOURCE_DIR}/cmake/HostInstructions.cmake)
 set(METRIKOS_ENABLE_KOKKOSKERNELS ${Metrikos_ENABLE_KOKKOSKERNELS})
 configure_file(config.hpp.in ${PROJECT_BINARY_DIR}/include/metrikos/config.hpp)
 

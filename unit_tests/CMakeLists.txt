@@ -22,8 +22,8 @@ endfunction()
 metrikos_add_test_family(core adaptors.cpp checks.cpp half.cpp host_calls.cpp read_points.cpp)
 metrikos_add_test_family(distance accuracy.cpp batches.cpp composition.cpp condensed.cpp
                          interface.cpp metrics.cpp one_pair.cpp paired.cpp periodic.cpp products.cpp
-                         strategies.cpp types.cpp weighted.cpp)
-metrikos_add_test_family(neighbors graphs.cpp knn.cpp metrics.cpp pair_sums.cpp
+                         strategies.cpp types.cpp weighted.cpp worst_cases.cpp)
+metrikos_add_test_family(neighbors graphs.cpp half_box.cpp knn.cpp metrics.cpp pair_sums.cpp
                          strategies.cpp trees.cpp)
 metrikos_add_test_family(reduction accuracy.cpp covariance.cpp interface.cpp ragged.cpp shapes.cpp
                          team.cpp types.cpp weights.cpp)
@@ -50,5 +50,8 @@ if(Metrikos_ENABLE_MPI)
   endforeach()
 endif()
 
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")  # A sanitizer needs a large stack.
+  add_subdirectory(callers)
+endif()
 add_subdirectory(misuse)
 add_subdirectory(linking)

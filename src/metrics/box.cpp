@@ -96,6 +96,14 @@ std::vector<SplitEdge> reduced(std::vector<SplitEdge> edges) {
   return edges;
 }
 
+double p_norm(const Triple& vector, double p) {
+  const double largest =
+      std::max({std::fabs(vector[0]), std::fabs(vector[1]), std::fabs(vector[2])});
+  double sum = 0;
+  for (int k = 0; k < 3; ++k) sum += std::pow(std::fabs(vector[k]) / largest, p);
+  return largest * std::pow(sum, 1 / p);
+}
+
 std::vector<SplitEdge> checked_edges(const std::array<Triple, 3>& vectors) {
   const detail::Checks checks("Box::triclinic");
   const double longest = std::max({length(vectors[0]), length(vectors[1]), length(vectors[2])});
@@ -124,6 +132,27 @@ std::vector<SplitEdge> checked_edges(const std::array<Triple, 3>& vectors) {
 }
 
 }  // namespace
+
+double Box::widest_ball(double p) const {
+  if (!lattice_.is_triclinic) {
+    const Triple& halves = lattice_.rectangular.half_lengths;
+    return 2 * std::min({halves[0], halves[1], halves[2]});
+  }
+  // The faces of the cell of minimum images bisect the steps of the reduced basis. A ball of radius
+  // r reaches r times a step's dual norm along it.
+  const TriclinicLattice& cell = lattice_.triclinic;
+  double widest = detail::Float<double>::infinity;
+  for (int step = 0; step < TriclinicLattice::steps; ++step) {
+    Triple vector{0, 0, 0};
+    for (int axis = 0; axis < 3; ++axis)
+      vector = add_multiple(vector, TriclinicLattice::digit(step, axis),
+                            add_multiple(cell.coarse[axis], 1, cell.fine[axis]));
+    const double size = length(vector);
+    if (size > 0)
+      widest = std::min(widest, p == 2 ? size : size * (size / p_norm(vector, 1 / (1 - 1 / p))));
+  }
+  return widest;
+}
 
 Box::Lattice Box::rectangular_lattice(const std::array<double, 3>& lengths) {
   detail::RectangularLattice lattice{};

@@ -18,7 +18,7 @@ Results results_on(const Space& space, const Sizes& sizes = default_sizes) {
 }
 
 TEST(EveryCall, GivesTheSameBitsOnTwoInstancesFromTwoHostThreads) {
-  if (KOKKOS_VERSION < 40000) GTEST_SKIP() << "Kokkos 3 takes calls from one host thread only";
+  if (KOKKOS_VERSION < 40000) GTEST_SKIP() << "Kokkos 3 gives OpenMP to one host thread only";
   const Results expected = results_on(DefaultSpace());
   const auto instances = two_instances();
   std::size_t number = 0;
@@ -38,6 +38,40 @@ TEST(EveryCall, GivesTheSameBitsOnTwoInstancesFromTwoHostThreads) {
     EXPECT_TRUE(job.take_result() == expected[number]) << job.function;
     EXPECT_TRUE((other++)->take_result() == expected[number++]) << job.function;
   }
+}
+
+/// Each build waits behind a long call on its own instance, so a search that did not would find the
+/// points of the turn before.
+TEST(Index, OrdersItsBuildsAndSearchesAcrossInstances) {
+  using Table = Kokkos::View<float**, Kokkos::LayoutRight>;
+  const auto instances = two_instances();
+  const metrikos::Context builder(instances[0]);
+  const metrikos::Context searcher(instances[1]);
+  const int n = default_is_host ? 50 : 8000;
+  const Table busy_points("busy points", n, 64);
+  const Table busy[2]{Table("busy", n, n), Table("busy", n, n)};
+  const Table query("query", 1, 3);
+  const Kokkos::View<int**, Kokkos::LayoutRight> indices("indices", 1, 1);
+  std::vector<Table> points;
+  std::vector<Table> found;
+  for (int turn = 0; turn < 8; ++turn) {
+    points.emplace_back("points", 500, 3);
+    found.emplace_back("found", 1, 1);
+    Kokkos::deep_copy(Kokkos::subview(points.back(), Kokkos::ALL, 0), turn);
+  }
+  Kokkos::fence();
+
+  metrikos::NeighborIndex index(builder, points[0]);
+  for (int turn = 0; turn < 8; ++turn) {
+    // In odd turns it is the search that is late, and the next build that must wait.
+    cdist(turn % 2 == 0 ? builder : searcher, busy_points, busy_points, busy[turn % 2],
+          metrikos::Chebyshev{});
+    index.rebuild(builder, points[turn]);
+    index.knn(searcher, query, indices, found[turn]);
+    if (turn % 2 == 1) index.rebuild(builder, points[0]);
+  }
+  Kokkos::fence();
+  for (int turn = 0; turn < 8; ++turn) EXPECT_EQ(host_list(found[turn])[0], turn);
 }
 
 #ifdef KOKKOS_ENABLE_CUDA

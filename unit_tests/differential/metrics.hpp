@@ -46,7 +46,8 @@ struct DrawnMetric : Entry {
   /// Calls `use` with the metric, in its box if it has one.
   template <class Use>
   void visit(const Use& use) const {
-    box ? use(metrikos::Periodic{metrikos::Euclidean{}, *box}) : use(metric);
+    box ? use(metrikos::Periodic{metrikos::Euclidean{}, *box, metrikos::NearestImage{}})
+        : use(metric);
   }
 
  private:

@@ -1,4 +1,7 @@
 // The built-in metrics against long double, on ordinary data and on data built to hurt.
+#include <future>
+#include <set>
+
 #include "expectations.hpp"
 
 namespace {
@@ -164,6 +167,25 @@ TYPED_TEST(Accuracy, NanAndInfinityReachOnlyTheirOwnPairs) {
   this->for_each_metric(
       [&](const auto& distances) { EXPECT_TRUE(distances.match_at_any_size(points, points)); });
 }
+
+#ifdef METRIKOS_TESTS_SERIAL_TOO
+TEST(Serial, TakesCallsFromTwoHostThreads) {
+  const auto repeat = [](unsigned seed) {
+    const Context<Kokkos::Serial> context;
+    const DeviceTable<Kokkos::Serial, float> x(normal_table<float>(400, 10, seed));
+    const DeviceTable<Kokkos::Serial, float> out(400, 400);
+    std::set<std::vector<float>> results;
+    for (int turn = 0; turn < 100; ++turn) {
+      cdist(context, x.view(), x.view(), out.view());
+      results.insert(out.download().values);
+    }
+    return results.size();
+  };
+  auto other = std::async(std::launch::async, repeat, 1);
+  EXPECT_EQ(repeat(2), 1U);
+  EXPECT_EQ(other.get(), 1U);
+}
+#endif
 
 TYPED_TEST(Accuracy, WithoutCoordinates) {
   const Table<typename TestFixture::T> points{3, 0, {}};

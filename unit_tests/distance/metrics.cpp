@@ -122,6 +122,23 @@ TYPED_TEST(Metrics, HaversineHoldsNearbyAcrossTheDateLineAndAtAntipodes) {
   EXPECT_TRUE(this->with(Haversine{}).is_symmetric_on(places));
 }
 
+TYPED_TEST(Metrics, HaversineTakesLatitudesPastAPole) {
+  using T = TypeParam;
+  const double degree = std::acos(-1.0) / 180;
+  const double step = sizeof(T) == 8 ? 1e-7 : 1e-3;
+  const auto x = table_of<T>({{70 * degree, -30 * degree}});
+  const auto y = table_of<T>({{110 * degree, (150 + step) * degree},
+                              {-110 * degree, (-30 + step) * degree},
+                              {200 * degree, 1},
+                              {1e5, -1e6}});
+  const Table<T> found = this->with(Haversine{}).between(x, y);
+  EXPECT_NEAR(found(0, 0), std::cos(70 * degree) * step * degree, 0.02 * step * degree);
+  for (int j = 0; j < y.rows; ++j) {
+    const long double expected = reference::haversine(x.row(0), y.row(j));
+    EXPECT_NEAR(found(0, j), expected, 4 * std::numeric_limits<T>::epsilon() * expected + 1e-18);
+  }
+}
+
 TYPED_TEST(Metrics, AgainstSciPysTables) {
   if (!open_data("scipy/LICENSE.txt")) GTEST_SKIP() << "METRIKOS_DATA is not set";
   const auto numbers = [](const std::string& name) {

@@ -60,6 +60,13 @@ void neighbors() {
   knn(on, list, matrix, numbers, matrix);
   // refused: indices and distances must not be Views of const
   knn_graph(on, matrix, numbers, read_only);
+  const NeighborIndex index(on, matrix);
+  // refused: To search a NeighborIndex, call its members
+  knn(on, matrix, index, numbers, matrix);
+  // refused: To search a NeighborIndex, call its members
+  radius_graph(on, index, 1.0);
+  // refused: Among: pass a KokkosSparse::CrsMatrix
+  reduce_pairs(on, matrix, matrix, list, Nothing{}, Sum{}, Among{numbers});
   // refused: NeighborIndex: the points must keep their element type
   NeighborIndex(on, matrix).rebuild(on, numbers);
   // refused: reduce_pairs: f must take (r, i, j)

@@ -1,5 +1,6 @@
 #include "shares.hpp"
 #include "support/errors.hpp"
+#include "support/lists.hpp"
 #include "support/scarcity.hpp"
 #include "support/table.hpp"
 
@@ -60,6 +61,26 @@ TEST_P(Errors, SeeThatTheRanksHaveOtherWeights) {
   const std::string message = is_last ? refusal_with({0, 2, 1}) : refusal_with({0, 1, 2});
   EXPECT_NE(message.find("rank " + last + " has a hash of the weights"), std::string::npos)
       << message;
+}
+
+TEST_P(Errors, RefuseARadiusPastHalfTheBoxOnAnyRank) {
+  const DeviceTable<DefaultSpace, double> points(2, 3);
+  const Box box{2, 3, 4};
+  const auto radii = device_list<double>(std::vector{1.0, is_last ? 1.5 : 1});
+  const auto graph_of = [&](const auto& radius, const Periodic<Euclidean>& metric) {
+    return refusal_of([&] { mpi::radius_graph(comm, context, points.view(), radius, metric); });
+  };
+  const std::string refused = graph_of(radii, {{}, box});
+  EXPECT_EQ(
+      refused.find("metrikos::mpi::radius_graph: the largest radius is 1.5, but may be at most 1:"),
+      0U)
+      << refused;
+  EXPECT_NE(refused.find("(on rank " + last), std::string::npos);
+  EXPECT_NE(graph_of(1.5, {{}, box}), "accepted");
+  EXPECT_EQ(graph_of(radii, {{}, box, NearestImage{}}), "accepted");
+  EXPECT_EQ(graph_of(1.0, is_last ? Periodic{Euclidean{}, box, NearestImage{}}
+                                  : Periodic{Euclidean{}, box}) == "accepted",
+            size == 1);
 }
 
 TEST_P(Errors, JudgeSizesByTheJoinedData) {

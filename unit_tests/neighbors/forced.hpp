@@ -134,7 +134,7 @@ struct Forced {
         x, y,
         [&](auto& call, const auto& rows, const auto& points, const auto& formula, auto /*zero*/) {
           const auto each_radius =
-              detail::checked_radii<Metric>(call, each, x.extent(0), detail::arguments_of(graph));
+              detail::checked_radii(call, metric, each, x.extent(0), detail::arguments_of(graph));
           detail::GraphWriter(call, graph, x.extent(0), y.extent(0))
               .fill(tuning, rows, points, formula, each_radius, leaves_out_self);
         });

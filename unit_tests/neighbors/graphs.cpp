@@ -68,6 +68,21 @@ TEST(RadiusGraph, ReusesStorageAsItShrinksAndGrowsBack) {
   EXPECT_TRUE(are_equal(rows_of(graph), all.within({3}, true)));
 }
 
+TEST(RadiusGraph, LeavesAloneTheStorageThatACopyHolds) {
+  const Points<float> x(normal_table<float>(400, 5, 1));
+  const FullSort all = FullSort::of(x.view(), x.view());
+  auto graph = radius_graph(DefaultSpace(), x.view(), 2);
+  const auto kept = graph;
+  radius_graph(DefaultSpace(), x.view(), 1.5, graph);
+  EXPECT_TRUE(are_equal(rows_of(kept), all.within({2}, true)));
+
+  const auto kept_values = graph.values;
+  const auto values = host_list(kept_values);
+  radius_graph(DefaultSpace(), x.view(), 1, graph);
+  EXPECT_EQ(host_list(kept_values), values);
+  EXPECT_TRUE(are_equal(rows_of(graph), all.within({1}, true)));
+}
+
 TEST(RadiusGraph, NamesWhatIsWrongAndKeepsTheGraph) {
   const DefaultSpace on;
   const Points<float> x(3, 1);
@@ -118,6 +133,21 @@ TEST(Index, AnswersAsTheFunctionsDoAfterItsPointsAreGone) {
         are_equal(rows_of(index.radius_neighbors(context, x.view(), 0.6)), all.within({0.6})));
   }
   EXPECT_EQ(index.size(), m);
+}
+
+TEST(Index, TakesANewBoxAndKeepsItsOwnIfThatIsRefused) {
+  const DefaultSpace on;
+  const Points<double> x(normal_table<double>(1500, 3, 1));
+  const Periodic shrunk{Euclidean{}, Box{1.96, 1.96, 1.96}};
+  NeighborIndex index(on, x.view(), Periodic{Euclidean{}, Box{2, 2, 2}});
+  index.rebuild(on, x.view(), shrunk);
+  EXPECT_NE(refusal_of([&] {
+              index.rebuild(on, x.view(), Periodic{Euclidean{}, Box{1, 1}});
+            }),
+            "accepted");
+  index.rebuild(on, x.view());
+  EXPECT_TRUE(are_equal(rows_of(index.radius_neighbors(on, x.view(), 0.3)),
+                        FullSort::of(x.view(), x.view(), shrunk).within({0.3})));
 }
 
 TEST(Index, FollowsItsWeights) {

@@ -61,9 +61,9 @@ TYPED_TEST(SearchMetrics, AllOrderAsDistanceDoes) {
 TEST(SearchMetrics, TakeBoxesAndWeights) {
   const auto x = normal_table<float>(many_queries, 3, 1, 0, 5);
   const auto y = normal_table<float>(many_points, 3, 2, 0, 5);
-  expect_as_defined<float>(x, y, Periodic{Euclidean{}, Box{3.1, 0, 5}});
-  expect_as_defined<float>(x, y,
-                           Periodic{Euclidean{}, Box::triclinic({3, 0, 0}, {1, 4, 0}, {1, 2, 5})});
+  expect_as_defined<float>(x, y, Periodic{Euclidean{}, Box{3.1, 0, 5}, NearestImage{}});
+  expect_as_defined<float>(
+      x, y, Periodic{Euclidean{}, Box::triclinic({3, 0, 0}, {1, 4, 0}, {1, 2, 5}), NearestImage{}});
   expect_as_defined<float>(x, y,
                            Weighted{Cosine{}, device_list<float>(std::vector{0.5, 2.0, 3.0})});
 }

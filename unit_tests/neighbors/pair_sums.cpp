@@ -116,7 +116,7 @@ TEST(ReducePairs, NamesWhatIsWrong) {
                         const auto&... options) {
     return refusal_of([&] {
       reduce_pairs(on, points.view(), points.view(), Points<double>(rows, columns).view(),
-                   PlaneGap{}, Sum{}, Periodic{Euclidean{}, Box{1, 1}}, options...);
+                   PlaneGap{}, Sum{}, Periodic{Euclidean{}, Box{1, 1}, NearestImage{}}, options...);
     });
   };
   const Among larger{radius_graph(on, Points<float>(4, 1).view(), 1)};

@@ -47,13 +47,13 @@ TEST(Tree, LeavesSlowQueriesOverAndFitsLargeHeapsInScratch) {
 
 TEST(Tree, WrapsRoundBoxes) {
   // The clouds' radii go well past half of these, and most of their points lie outside.
-  expect_exact<float>(Periodic{Euclidean{}, Box{1.5, 1, 2.1}}, 3);
-  expect_exact<double>(Periodic{Euclidean{}, Box{0, 0.5}}, 2);
-  expect_exact<double>(Periodic{Euclidean{}, Box{1e9}}, 1);
-  expect_exact<float>(Periodic{Euclidean{}, Box::triclinic({2, 0, 0}, {1, 1.7, 0}, {1, 0.6, 1.6})},
-                      3);
-  expect_exact<double>(Periodic{Euclidean{}, Box::triclinic({1, 1, 0}, {0, 0, 0}, {0, 1, 1})}, 3);
-  expect_exact<double>(Periodic{Euclidean{}, Box::triclinic({0, 0, 0}, {1, 2, 0}, {0, 0, 0})}, 3);
+  const auto in = [](const Box& box) { return Periodic{Euclidean{}, box, NearestImage{}}; };
+  expect_exact<float>(in(Box{1.5, 1, 2.1}), 3);
+  expect_exact<double>(in(Box{0, 0.5}), 2);
+  expect_exact<double>(in(Box{1e9}), 1);
+  expect_exact<float>(in(Box::triclinic({2, 0, 0}, {1, 1.7, 0}, {1, 0.6, 1.6})), 3);
+  expect_exact<double>(in(Box::triclinic({1, 1, 0}, {0, 0, 0}, {0, 1, 1})), 3);
+  expect_exact<double>(in(Box::triclinic({0, 0, 0}, {1, 2, 0}, {0, 0, 0})), 3);
 }
 
 /// Uneven clouds, of a size at which the public calls choose a tree.
@@ -115,17 +115,33 @@ TEST(Tree, KeepsItsResolutionBesideFarPointsAndAcrossAFace) {
   const auto droplet =
       table_from<double>(2000, 3, [&](auto i, auto k) { return 5e8 + normal(i, k); });
   EXPECT_GT(distinct_keys(droplet, {{{5e8, 5e8, 5e8}}}), 1990);
-  Forced<NoFilter, double, Periodic<Euclidean>>{with_trees(), {Euclidean{}, Box{1e9, 1e9, 1e9}}}
+  Forced<NoFilter, double, Periodic<Euclidean>>{with_trees(),
+                                                {Euclidean{}, Box{1e9, 1e9, 1e9}, NearestImage{}}}
       .expect_exact({"droplet", table_from<double>(20, 3, droplet), droplet});
 }
 
 TEST(Tree, AllowsForTheRoundingOfPointsFarOutsideASkewedBox) {
-  const Periodic metric{Euclidean{}, Box::triclinic({1, 0, 0}, {0.5, 1, 0}, {0.3, -0.4, 1})};
+  const Periodic metric{Euclidean{}, Box::triclinic({1, 0, 0}, {0.5, 1, 0}, {0.3, -0.4, 1}),
+                        NearestImage{}};
   for (const double spread : {1e10, 1e15}) {
     Forced<NoFilter, double, Periodic<Euclidean>>{with_trees(), metric}.expect_exact(
         {"far", normal_table<double>(20, 3, 1, 0, spread),
          normal_table<double>(600, 3, 2, 0, spread)});
   }
+}
+
+TEST(Tree, PlacesPointsWhoseGapsOverflow) {
+  const auto z = normal_table<double>(1100, 3, 1);
+  const auto spread = [&](int rows) {
+    return table_from<double>(rows, 3,
+                              [&](auto i, auto k) { return 1.79e308 * std::erf(z(i, k) / 1.414); });
+  };
+  const Points<double> x(spread(1100));
+  EXPECT_TRUE(are_equal(rows_of(radius_graph(DefaultSpace(), x.view(), 1.7e307)),
+                        FullSort::of(x.view(), x.view()).within({1.7e307}, true)));
+  Forced<detail::DefaultFilter<DefaultSpace, detail::IntegerPowerSum<2, 2>>, double, Euclidean>{
+      with_trees(), {}}
+      .expect_exact({"huge", spread(100), spread(1100)});
 }
 
 TEST(Tree, SortsRowsOfAnyLength) {

@@ -7,6 +7,7 @@
 
 #include <metrikos/core/checks.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -75,3 +76,4 @@ auto expanded(const View& view, int axis) {
 }
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

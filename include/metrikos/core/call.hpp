@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/detail/backend/launch.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class On>
@@ -35,7 +37,18 @@ const Space& space_of(const Context<Space>& context) {
   return context.space();
 }
 
-/// One public call, from entry to return: its profiling region, checks, labels and temporaries.
+template <class T>
+struct UploadKernel {
+  static constexpr int capacity = 3072 / int(sizeof(T));  // A kernel's arguments may take 4 KiB.
+
+  T* to;
+  T values[capacity];
+
+  KOKKOS_FUNCTION void operator()(Index i) const { to[i] = values[i]; }
+};
+
+/// One public call, from entry to return: its floating-point environment, profiling region,
+/// checks, labels and temporaries.
 template <class Space>
 class Call : public Checks {
   static_assert(is_supported_space<Space>, "metrikos: use the Cuda, OpenMP or Serial space");
@@ -101,6 +114,8 @@ class Call : public Checks {
     return workspace_->host_buffer(bytes, name_of("staging"));
   }
 
+  std::shared_ptr<void>& blas_handle() { return workspace_->blas_handle(); }
+
   /// Has `fill(out)` write to a rank-0 View, waits for the instance, and returns the value.
   template <class T, class Fill>
   T fetch(const Fill& fill) {
@@ -117,14 +132,18 @@ class Call : public Checks {
     return value;
   }
 
-  /// A temporary copy of `values`, which may go as soon as this returns.
+  /// A temporary copy of `values`, which may go as soon as this returns. They travel as kernel
+  /// arguments, since a queued deep_copy may read its source later.
   template <class T>
   const T* upload(const std::vector<T>& values, const char* step) {
-    using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
-    T* const copy = temporary<T>(Index(values.size()), step);
-    Kokkos::deep_copy(
-        space(), Kokkos::View<T*, typename Space::memory_space, Unmanaged>(copy, values.size()),
-        Kokkos::View<const T*, Kokkos::HostSpace, Unmanaged>(values.data(), values.size()));
+    const auto size = Index(values.size());
+    T* const copy = temporary<T>(size, step);
+    for (Index first = 0; first < size; first += UploadKernel<T>::capacity) {
+      const Index count = std::min(size - first, Index{UploadKernel<T>::capacity});
+      UploadKernel<T> kernel{copy + first, {}};
+      std::copy_n(values.begin() + first, count, kernel.values);
+      run_range(label(step), space(), count, kernel);
+    }
     return copy;
   }
 
@@ -146,6 +165,7 @@ class Call : public Checks {
   std::string region() const { return std::string("Metrikos::") + function(); }
   std::string name_of(const char* step) const { return region() + "::" + step; }
 
+  DefaultEnvironment environment_;
   bool is_profiled_;
   std::optional<Workspace<Space>> own_workspace_;
   Workspace<Space>* workspace_;
@@ -155,3 +175,4 @@ class Call : public Checks {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -11,6 +11,7 @@
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/detail/compat/kokkos.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 inline constexpr int max_rank = 4;
@@ -103,3 +104,4 @@ class Checks {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

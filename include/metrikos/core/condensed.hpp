@@ -5,6 +5,7 @@
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -27,3 +28,4 @@ METRIKOS_INLINE constexpr std::int64_t condensed_index(std::int64_t n, std::int6
 }
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

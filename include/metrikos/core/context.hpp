@@ -5,6 +5,7 @@
 
 #include <metrikos/core/workspace.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 template <class Space>
@@ -41,3 +42,4 @@ class Context {
 };
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

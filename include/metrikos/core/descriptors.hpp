@@ -7,6 +7,7 @@
 #include <metrikos/core/elements.hpp>
 #include <metrikos/detail/compat/kokkos.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 using Index = std::int64_t;
@@ -125,3 +126,4 @@ METRIKOS_INLINE constexpr Integer ceil_div(Integer a, Integer b) {
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -3,6 +3,7 @@
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 struct Plus {
@@ -27,3 +28,4 @@ struct Greater {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -6,6 +6,7 @@
 #include <metrikos/core/checks.hpp>
 #include <metrikos/core/descriptors.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// One offset or stride, in elements, for each of `N` arrays.
@@ -87,3 +88,4 @@ struct Grid {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -6,6 +6,7 @@
 
 #include <metrikos/detail/backend/half_conversions.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -32,3 +33,4 @@ using Half = detail::ShortFloat<detail::Binary16>;
 using BFloat16 = detail::ShortFloat<detail::Brain16>;
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Numbered buffers that only grow, used by the kernels queued on one instance.
@@ -33,6 +35,9 @@ class Workspace {
     return grown(host_buffer_, bytes, [&] { return label; });
   }
 
+  /// A vendor library's handle for this instance, which is empty until its first user fills it.
+  std::shared_ptr<void>& blas_handle() { return blas_handle_; }
+
   std::size_t bytes() const {
     std::size_t total = host_buffer_.size();
     for (const Buffer& held : buffers_) total += held.size();
@@ -43,6 +48,7 @@ class Workspace {
     if (bytes() > 0) wait_for_users();
     buffers_.clear();
     host_buffer_ = {};
+    blas_handle_.reset();
   }
 
  private:
@@ -63,6 +69,8 @@ class Workspace {
   Space space_;
   std::vector<Buffer> buffers_;
   Kokkos::View<char*, typename StagingSpace<Space>::type> host_buffer_;
+  std::shared_ptr<void> blas_handle_;
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -6,6 +6,7 @@
 #include <metrikos/core/call.hpp>
 #include <metrikos/detail/dispatch/arithmetic.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Checks all but the extents, and returns without a word if `out` is empty. Otherwise calls
@@ -41,3 +42,4 @@ void with_checked_formula(const Call<Space>& call, const X& x, const Y& y, const
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -2,9 +2,11 @@
 
 #include <cstddef>
 
+#include <metrikos/detail/backend/environment.hpp>
 #include <metrikos/detail/dispatch/arithmetic.hpp>
 #include <metrikos/detail/pairs/measure.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -24,6 +26,11 @@ template <class T, std::size_t Size>
 METRIKOS_INLINE Vector<const canonical_t<T>> coordinates_of(const Kokkos::Array<T, Size>& array) {
   return {data_of<const canonical_t<T>>(array), Size, 1};
 }
+
+/// These may overflow, or compute with NaN, on ordinary points. The others are plain sums, which
+/// take less time than a look at the environment would.
+template <class Formula>
+inline constexpr bool needs_default_environment = has_long_step<Formula> || is_normalised<Formula>;
 
 }  // namespace detail
 
@@ -50,15 +57,23 @@ METRIKOS_INLINE auto distance(const A& a, const B& b, const Metric& metric = {})
       "metrikos::distance: the metric's parameter, weights or box do not suit the points");
 
   using Arithmetic = DistanceArithmetic<Metric, X, Y, float>;
-  typename Arithmetic::Real result = 0;
+  using Real = typename Arithmetic::Real;
+  Real result = 0;
   Arithmetic::with_formula(
       metric,
       [&](auto coordinates, const auto& formula) {
-        result =
-            decltype(result)(measure<typename decltype(coordinates)::type>(formula, u, v, u.size));
+        const auto measured = [&] {
+          return measure<typename decltype(coordinates)::type>(formula, u, v, u.size);
+        };
+        if constexpr (needs_default_environment<std::decay_t<decltype(formula)>>) {
+          result = Real(in_default_environment(measured));
+        } else {
+          result = Real(measured());
+        }
       },
       [](const char* reason) { require_anywhere(false, reason); });
   return result;
 }
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

@@ -6,6 +6,7 @@
 #include <metrikos/detail/dispatch/tuning.hpp>
 #include <metrikos/detail/pairs/triangle.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -60,3 +61,4 @@ void squareform(const On& on, const From& from, const To& to) {
 }
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

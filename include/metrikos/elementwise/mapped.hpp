@@ -8,6 +8,7 @@
 #include <metrikos/detail/reduce/mapped_source.hpp>
 #include <metrikos/reduction/reduce.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 
 template <class Op, class... Operands>
@@ -97,3 +98,4 @@ bool allclose(const On& on, const X& x, const Y& y, const IsClose& closeness = {
 }
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

@@ -9,6 +9,7 @@
 #include <metrikos/metrics/norms.hpp>
 #include <metrikos/metrics/ratios.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -82,3 +83,4 @@ class AnyMetric {
 };
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

@@ -7,6 +7,7 @@
 #include <metrikos/core/checks.hpp>
 #include <metrikos/metrics/lattices.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 
 /// The cell of a periodic domain. A bad one throws std::invalid_argument when it is made.
@@ -44,6 +45,11 @@ class Box {
   /// The number of coordinates that points in this box have.
   METRIKOS_INLINE int dimensions() const { return dimensions_; }
 
+  /// The diameter of the widest ball of the p-norm, for p ≥ 2, in which every gap is its own
+  /// minimum
+  /// image. For p = 2, and in a rectangular box, that is the length of the shortest lattice vector.
+  double widest_ball(double p = 2) const;
+
   struct Lattice {
     bool is_triclinic;
     detail::RectangularLattice rectangular;
@@ -64,3 +70,4 @@ class Box {
 };
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

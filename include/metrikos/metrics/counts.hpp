@@ -7,6 +7,7 @@
 #include <metrikos/metrics/formula.hpp>
 #include <metrikos/metrics/ratios.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 
 /// The fraction of coordinates that differ. NaN differs from everything.
@@ -28,7 +29,7 @@ struct Hamming : detail::MergedByAdding {
 
   template <class T>
   METRIKOS_INLINE T finish(T state, detail::Index d) const {
-    return state / T(d);
+    return detail::divide(state, T(d));
   }
 };
 
@@ -75,7 +76,7 @@ struct HammingOfBits : BitCount<std::uint32_t> {
   T coordinates;
 
   METRIKOS_INLINE T finish(std::uint32_t state, Index /*words*/) const {
-    return T(state) / coordinates;
+    return divide(T(state), coordinates);
   }
 };
 
@@ -109,3 +110,4 @@ inline constexpr bool is_symmetric<JaccardOfBits<T>> = true;
 
 }  // namespace detail
 }  // namespace metrikos
+METRIKOS_HEADER_END

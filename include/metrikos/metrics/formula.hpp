@@ -10,6 +10,7 @@
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/detail/backend/floating.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class Formula, class T, class = void>
@@ -82,9 +83,9 @@ struct MergedByAdding {
   }
 };
 
-/// A smaller sum may have lost digits to terms that underflowed.
+/// A smaller sum may have lost digits to terms that underflowed, or were flushed to zero.
 template <class T>
-inline constexpr T least_precise = Float<T>::min_normal / Float<T>::epsilon;
+inline constexpr T least_precise = Float<T>::min_normal / Float<T>::epsilon / Float<T>::epsilon;
 
 // These traits are specialised for exact types, so that a user's metric that derives from a
 // built-in one and changes it inherits no assumption.
@@ -162,3 +163,4 @@ struct Exchanged {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -7,6 +7,7 @@
 #include <metrikos/metrics/norms.hpp>
 #include <metrikos/ops/arithmetic.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// |u - v|, in an unsigned type.
@@ -90,3 +91,4 @@ template <int Degree>
 inline constexpr bool is_symmetric<ByteSum<Degree>> = true;
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

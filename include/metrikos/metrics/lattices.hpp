@@ -6,12 +6,13 @@
 
 #include <metrikos/detail/backend/floating.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 using Triple = Kokkos::Array<double, 3>;
 
 METRIKOS_INLINE double dot(const Triple& a, const Triple& b) {
-  return multiply_add(a[0], b[0], multiply_add(a[1], b[1], a[2] * b[2]));
+  return multiply_add(a[0], b[0], multiply_add(a[1], b[1], rounded_product(a[2], b[2])));
 }
 
 struct RectangularLattice {
@@ -114,3 +115,4 @@ struct TriclinicLattice {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -7,6 +7,7 @@
 #include <metrikos/metrics/norms.hpp>
 #include <metrikos/reducers/lanes.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 
 /// 1 - cos of the angle between the rows.
@@ -55,14 +56,14 @@ struct SharedEntropy : MergedByAdding {
     // logarithm.
     constexpr T lift = Float<T>::min_normal;
     const T lean = quick_quotient(high - low, high + low + lift);
-    const T bits =
-        multiply_add(high, log2_of_normal(1 + lean), low * log2_of_normal(1 - lean + lift));
+    const T bits = multiply_add(high, log2_of_normal(1 + lean),
+                                rounded_product(low, log2_of_normal(1 - lean + lift)));
     state += ((low < 0) & (low < high)) ? Float<T>::infinity : bits;
   }
 
   template <class T>
   METRIKOS_INLINE T finish(T state, Index d) const {
-    return std::sqrt((state < 0 ? 0 : state) * (d > 0 ? T(ln_2 / 2) : Float<T>::nan));
+    return square_root((state < 0 ? 0 : state) * (d > 0 ? T(ln_2 / 2) : Float<T>::nan));
   }
 };
 
@@ -97,3 +98,4 @@ inline constexpr bool may_need_rescue<AngleSums> = true;
 
 }  // namespace detail
 }  // namespace metrikos
+METRIKOS_HEADER_END

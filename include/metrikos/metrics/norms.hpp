@@ -7,6 +7,7 @@
 #include <metrikos/detail/backend/power.hpp>
 #include <metrikos/metrics/formula.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -111,7 +112,7 @@ struct SquaredEuclidean : detail::IntegerPowerSum<2, 1> {};
 struct Euclidean : SquaredEuclidean {
   template <class T>
   METRIKOS_INLINE T finish(T state, detail::Index /*d*/) const {
-    return std::sqrt(state);
+    return detail::square_root(state);
   }
 };
 
@@ -156,3 +157,4 @@ template <>
 inline constexpr bool detail::sees_only_gaps<Chebyshev> = true;
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

@@ -5,16 +5,24 @@
 #include <metrikos/metrics/box.hpp>
 #include <metrikos/metrics/formula.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 
-/// `metric`, measured on the shortest periodic image of the gap between two points.
+/// Lets a radius exceed half the box. Each pair then counts once, at its minimum image.
+struct NearestImage {};
+
+/// `metric`, measured on the shortest periodic image of the gap between two points. With a
+/// Minkowski metric, a radius may be at most half the shortest lattice vector.
 template <class Metric>
 struct Periodic {
   METRIKOS_INLINE Periodic(const Metric& unwrapped, const Box& cell)
       : metric(unwrapped), box(cell) {}
+  METRIKOS_INLINE Periodic(const Metric& unwrapped, const Box& cell, NearestImage /*any radius*/)
+      : metric(unwrapped), box(cell), takes_any_radius(true) {}
 
   Metric metric;
   Box box;
+  bool takes_any_radius = false;
 };
 
 namespace detail {
@@ -63,3 +71,4 @@ inline constexpr bool has_long_step<PeriodicFormula<Formula, Lattice>> =
 
 }  // namespace detail
 }  // namespace metrikos
+METRIKOS_HEADER_END

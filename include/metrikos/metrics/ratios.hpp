@@ -5,6 +5,7 @@
 
 #include <metrikos/metrics/formula.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -26,7 +27,7 @@ struct RatioOfSums : MergedByAdding {
 
   template <class T>
   METRIKOS_INLINE T finish(const Ratio<T>& state, Index /*d*/) const {
-    return state.part == 0 ? 0 : state.part / state.total;
+    return divide(state.part, select<T>(state.part == 0, 1, state.total));
   }
 };
 
@@ -79,3 +80,4 @@ template <>
 inline constexpr bool detail::may_need_rescue<BrayCurtis> = true;
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

@@ -8,6 +8,7 @@
 #include <metrikos/metrics/norms.hpp>
 #include <metrikos/metrics/ratios.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 
 /// `metric` with each coordinate's term multiplied by its entry in the rank-1 View `weights`.
@@ -105,7 +106,8 @@ struct WeightedShare {
     const T weight = weight_at<T>(weights, k);
     const T part = Counter::differ(u, v) ? weight : 0;
     const T total = Counter::count(u, v) ? weight : weight * 0;
-    merge(state, {part, total, part * T(0x1p-64), total * T(0x1p-64)});
+    merge(state,
+          {part, total, rounded_product(part, T(0x1p-64)), rounded_product(total, T(0x1p-64))});
   }
 
   template <class T>
@@ -118,9 +120,10 @@ struct WeightedShare {
 
   template <class T>
   METRIKOS_INLINE T finish(const Share<T>& state, Index /*d*/) const {
-    if (std::is_same_v<Counter, Jaccard> && state.total == 0) return 0;
-    return state.total <= Float<T>::max ? state.part / state.total
-                                        : state.shrunk_part / state.shrunk_total;
+    const bool fits = state.total <= Float<T>::max;
+    const bool is_empty = std::is_same_v<Counter, Jaccard> && state.total == 0;
+    return divide(fits ? state.part : state.shrunk_part,
+                  select<T>(is_empty, 1, fits ? state.total : state.shrunk_total));
   }
 };
 
@@ -141,3 +144,4 @@ inline constexpr bool has_long_step<WeightedFormula<Formula, W>> = has_long_step
 
 }  // namespace detail
 }  // namespace metrikos
+METRIKOS_HEADER_END

@@ -4,6 +4,7 @@
 
 #include <metrikos/precompiled/cells.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -105,3 +106,4 @@ void cubic_cell_moments(const On& on, const Left& left, const Right& right, cons
 }
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

@@ -2,18 +2,17 @@
 
 #include <cstddef>
 
+#include <metrikos/detail/backend/environment.hpp>
 #include <metrikos/detail/cells/plan.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 
-/// Writes M_k = ∫ z^k exp(-(z² + η(z)²) / 2) dz over the cell to `moments[k]`, or NaN if the status
-/// is not ok. Kernels may call it.
+namespace detail {
+
 template <std::size_t Size>
-KOKKOS_FUNCTION CellStatus cubic_cell_moments(const CubicCell& cell,
-                                              Kokkos::Array<double, Size>& moments) {
-  using namespace detail;
-  static_assert(1 <= Size && Size <= highest_degree + 1,
-                "metrikos::cubic_cell_moments: pass an Array of 1 to 33 moments");
+KOKKOS_FUNCTION CellStatus integrate_cell(const CubicCell& cell,
+                                          Kokkos::Array<double, Size>& moments) {
   constexpr int count = int(Size);
   const auto fail = [&](CellStatus status) {
     for (int k = 0; k < count; ++k) moments[k] = Float<double>::nan;
@@ -35,4 +34,18 @@ KOKKOS_FUNCTION CellStatus cubic_cell_moments(const CubicCell& cell,
   return CellStatus::ok;
 }
 
+}  // namespace detail
+
+/// Writes M_k = ∫ z^k exp(-(z² + η(z)²) / 2) dz over the cell to `moments[k]`, or NaN if the status
+/// is not ok. Kernels may call it.
+template <std::size_t Size>
+KOKKOS_FUNCTION CellStatus cubic_cell_moments(const CubicCell& cell,
+                                              Kokkos::Array<double, Size>& moments) {
+  using namespace detail;
+  static_assert(1 <= Size && Size <= highest_degree + 1,
+                "metrikos::cubic_cell_moments: pass an Array of 1 to 33 moments");
+  return in_default_environment([&] { return integrate_cell(cell, moments); });
+}
+
 }  // namespace metrikos
+METRIKOS_HEADER_END

@@ -10,6 +10,7 @@
 #include <metrikos/detail/ranks/region.hpp>
 #include <metrikos/neighbors/arguments.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class W>
@@ -53,7 +54,7 @@ void add_metric(Call<Space>& call, Agreement& ranks, const Weighted<Metric, Weig
 
 template <class Space, class Metric>
 void add_metric(Call<Space>& call, Agreement& ranks, const Periodic<Metric>& periodic) {
-  ranks.add_term("metric", "Periodic");
+  ranks.add_term("metric", periodic.takes_any_radius ? "Periodic with NearestImage" : "Periodic");
   const Box::Lattice& lattice = periodic.box.lattice();
   for (int k = 0; k < 3; ++k) {
     const auto part = [&](int axis) {
@@ -91,3 +92,4 @@ std::optional<Geometry> geometry_of(const Metric& metric, Index d) {
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -7,6 +7,7 @@
 #include <metrikos/mpi/arguments.hpp>
 #include <metrikos/neighbors/histogram.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -60,6 +61,7 @@ template <class On, class X, class Edges, class Counts, class Metric = Euclidean
 void pair_histogram(MPI_Comm comm, const On& on, const X& x, const Edges& edges,
                     const Counts& counts, const Metric& metric = {}) {
   using namespace detail;
+  static_assert(are_point_sets<X>());
   using Count = typename Counts::value_type;
   Call<space_t<On>> call("mpi::pair_histogram", on);
   Agreement ranks(comm, call.function());
@@ -84,3 +86,4 @@ void pair_histogram(MPI_Comm comm, const On& on, const X& x, const Edges& edges,
 
 }  // namespace mpi
 }  // namespace metrikos
+METRIKOS_HEADER_END

@@ -8,6 +8,7 @@
 #include <metrikos/mpi/arguments.hpp>
 #include <metrikos/neighbors/knn.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -166,17 +167,22 @@ template <class On, class Queries, class Points, class Indices, class Distances,
           class Metric = Euclidean>
 void knn(MPI_Comm comm, const On& on, const Queries& queries, const Points& points,
          const Indices& indices, const Distances& distances, const Metric& metric = {}) {
-  detail::Call<detail::space_t<On>> call("mpi::knn", on);
-  detail::search_nearest_across(call, comm, queries, points, indices, distances, metric, false);
+  if constexpr (detail::are_point_sets<Queries, Points>()) {
+    detail::Call<detail::space_t<On>> call("mpi::knn", on);
+    detail::search_nearest_across(call, comm, queries, points, indices, distances, metric, false);
+  }
 }
 
 /// The same with each of this rank's points as a query, which leaves out its own global index.
 template <class On, class Points, class Indices, class Distances, class Metric = Euclidean>
 void knn_graph(MPI_Comm comm, const On& on, const Points& points, const Indices& indices,
                const Distances& distances, const Metric& metric = {}) {
-  detail::Call<detail::space_t<On>> call("mpi::knn_graph", on);
-  detail::search_nearest_across(call, comm, points, points, indices, distances, metric, true);
+  if constexpr (detail::are_point_sets<Points>()) {
+    detail::Call<detail::space_t<On>> call("mpi::knn_graph", on);
+    detail::search_nearest_across(call, comm, points, points, indices, distances, metric, true);
+  }
 }
 
 }  // namespace mpi
 }  // namespace metrikos
+METRIKOS_HEADER_END

@@ -9,6 +9,7 @@
 #include <metrikos/mpi/arguments.hpp>
 #include <metrikos/neighbors/radius.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace mpi {
 
@@ -158,6 +159,7 @@ template <class On, class Points, class Radius, class Metric = Euclidean>
 auto radius_graph(MPI_Comm comm, const On& on, const Points& points, const Radius& radius,
                   const Metric& metric = {}) {
   using namespace detail;
+  static_assert(are_point_sets<Points>());
   using Element = element_t<Points>;
   Call<space_t<On>> call("mpi::radius_graph", on);
   Agreement ranks(comm, call.function());
@@ -167,7 +169,7 @@ auto radius_graph(MPI_Comm comm, const On& on, const Points& points, const Radiu
     const Index n = own.points.rows;
     check_search<float>(call, own.points, own, no_outputs);
     call.require(n <= INT32_MAX, "a rank's ", n, " points are too many for 32-bit row numbers");
-    const Radii radii = checked_radii<Metric>(call, radius, n, no_outputs);
+    const Radii radii = checked_radii(call, metric, radius, n, no_outputs);
     add_measuring<Element, Element, Element>(call, ranks, own.points.columns, metric);
     ranks.add_term("radius", radii.of_all.value);
     ranks.conclude(n, n);
@@ -178,3 +180,4 @@ auto radius_graph(MPI_Comm comm, const On& on, const Points& points, const Radiu
 
 }  // namespace mpi
 }  // namespace metrikos
+METRIKOS_HEADER_END

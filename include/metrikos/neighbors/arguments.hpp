@@ -6,9 +6,34 @@
 
 #include <metrikos/detail/dispatch/arithmetic.hpp>
 #include <metrikos/detail/dispatch/encode.hpp>
+#include <metrikos/neighbors/half_box.hpp>
 #include <metrikos/precompiled/search.hpp>
 
+METRIKOS_HEADER_BEGIN
+namespace metrikos {
+template <class Space, class Element, class Metric>
+class NeighborIndex;
+}
+
 namespace metrikos::detail {
+
+template <class T>
+inline constexpr bool is_neighbor_index = false;
+template <class Space, class Element, class Metric>
+inline constexpr bool is_neighbor_index<NeighborIndex<Space, Element, Metric>> = true;
+
+/// A call goes on only if this is true, so that its message is the compiler's only one.
+template <class... Points>
+constexpr bool are_point_sets() {
+  constexpr bool has_index = (is_neighbor_index<Points> || ...);
+  constexpr bool are_matrices = (is_view_of_rank<Points, 2>() && ...);
+  static_assert(
+      !has_index,
+      "metrikos: pass the points' View here. To search a NeighborIndex, call its members: "
+      "index.knn(on, queries, indices, distances) or index.radius_neighbors(on, queries, radius)");
+  static_assert(are_matrices || has_index, "metrikos: queries and points must be Views of rank 2");
+  return are_matrices;
+}
 
 /// The distances for which an index prepares its points: integers, where those are possible.
 template <class Element, class Metric>
@@ -32,8 +57,7 @@ inline constexpr std::array<Argument, 1> no_outputs{{{"nothing", 0, 1, 1, {}, {}
 template <class Space, class Points, std::size_t Outputs>
 auto checked_points(const Call<Space>& call, const char* name, const Points& points,
                     const std::array<Argument, Outputs>& outputs) {
-  static_assert(is_view_of_rank<Points, 2>(),
-                "metrikos: queries and points must be Views of rank 2");
+  static_assert(are_point_sets<Points>());
   static_assert(is_element<element_t<Points>>,
                 "metrikos: points must hold float, double, Half, BFloat16, integers or bool");
   static_assert(
@@ -47,7 +71,7 @@ auto checked_points(const Call<Space>& call, const char* name, const Points& poi
 
 /// A user's metric may be negative, and so may its radius.
 template <class Metric, class Space, class Given, std::size_t Outputs>
-Radii checked_radii(Call<Space>& call, const Given& radius, Index queries,
+Radii checked_radii(Call<Space>& call, const Metric& metric, const Given& radius, Index queries,
                     [[maybe_unused]] const std::array<Argument, Outputs>& outputs) {
   if constexpr (Kokkos::is_view<Given>::value) {
     static_assert(is_view_of_rank<Given, 1>() && is_element<element_t<Given>>,
@@ -60,13 +84,16 @@ Radii checked_radii(Call<Space>& call, const Given& radius, Index queries,
     for (const Argument& output : outputs) call.disjoint(output, argument("radius", radius));
     const auto each = vector_of<const element_t<Given>>(radius);
     const Stack<const element_t<Given>> column{{each.data, queries, 1, each.stride, 1}};
-    return {{}, packed<AsRadii>(call, column).first.data};
+    const Radii radii{{}, packed<AsRadii>(call, column).first.data};
+    check_half_box<element_t<Given>>(call, radii, queries, radius_limit(metric));
+    return radii;
   } else {
     static_assert(is_element<canonical_t<Given>>,
                   "metrikos: radius must be a number, or a rank-1 View of numbers");
     const auto value = double(radius);
     call.require(value >= 0 || (value < 0 && !MetricTraits<Metric>::is_built_in), "the radius is ",
                  value, " but must be 0 or more");
+    check_half_box<canonical_t<Given>>(call, "the radius", value, radius_limit(metric));
     return {Radius::of(number_t<canonical_t<Given>>(radius))};
   }
 }
@@ -115,3 +142,4 @@ void with_search(Call<Space>& call, const Matrix<const X>& queries,
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -12,6 +12,7 @@
 #include <metrikos/detail/dispatch/within_by_tree.hpp>
 #include <metrikos/detail/pairs/store.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 
 /// Row i lists the neighbours of query i by ascending column, with their distances as the values.
@@ -117,7 +118,7 @@ class GraphWriter {
  private:
   using Out = element_t<typename Graph::values_type>;
 
-  /// All three are reused or none, so that an earlier copy of the graph never points past its end.
+  /// All three are reused or none.
   struct Arrays {
     typename Graph::values_type values;
     typename Graph::row_map_type row_map;
@@ -126,11 +127,11 @@ class GraphWriter {
     bool exist() const { return values.data() && row_map.data() && columns.data(); }
   };
 
-  /// Only what Metrikos allocated is written over.
+  /// Only what Metrikos allocated, and what nothing else holds, is written over.
   Arrays reused(Index entries) const {
     const auto own = [](const auto& view, Index count) {
-      return view.label() == graph_label ? within_allocation(view, count)
-                                         : std::decay_t<decltype(view)>();
+      return view.use_count() == 1 && view.label() == graph_label ? within_allocation(view, count)
+                                                                  : std::decay_t<decltype(view)>();
     };
     return {own(graph_.values, entries), own(graph_.graph.row_map, rows_ + 1),
             own(graph_.graph.entries, entries)};
@@ -157,3 +158,4 @@ class GraphWriter {
 
 }  // namespace detail
 }  // namespace metrikos
+METRIKOS_HEADER_END

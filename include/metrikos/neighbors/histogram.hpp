@@ -6,6 +6,7 @@
 #include <metrikos/detail/primitives/zero.hpp>
 #include <metrikos/neighbors/arguments.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -43,6 +44,7 @@ std::vector<double> checked_edges(const Call<Space>& call, const X& x, const Y& 
                  limits.back(), ", which is below the one before it");
   }
   check_search<float>(call, xs, Searched<element_t<Y>, Metric>{ys, metric}, outputs);
+  check_half_box<element_t<Edges>>(call, "the last edge", limits.back(), radius_limit(metric));
   return limits;
 }
 
@@ -62,13 +64,15 @@ void add_pairs(Call<Space>& call, const tuning::Search& tuning, const Matrix<con
 template <class Space, class X, class Y, class Edges, class Counts, class Metric>
 void count_pairs(Call<Space>& call, const tuning::Search& tuning, const X& x, const Y& y,
                  const Edges& edges, const Counts& counts, const Metric& metric, Pairing pairing) {
-  using Count = typename Counts::value_type;
-  const std::vector<double> limits = checked_edges(call, x, y, edges, counts, metric);
-  const auto bins = vector_of<Count>(counts);
-  if (bins.size == 0) return;
-  set_to_zero(call, bins);
-  add_pairs(call, tuning, matrix_of<const element_t<X>>(x), matrix_of<const element_t<Y>>(y),
-            limits, bins, metric, pairing);
+  if constexpr (are_point_sets<X, Y>()) {
+    using Count = typename Counts::value_type;
+    const std::vector<double> limits = checked_edges(call, x, y, edges, counts, metric);
+    const auto bins = vector_of<Count>(counts);
+    if (bins.size == 0) return;
+    set_to_zero(call, bins);
+    add_pairs(call, tuning, matrix_of<const element_t<X>>(x), matrix_of<const element_t<Y>>(y),
+              limits, bins, metric, pairing);
+  }
 }
 
 }  // namespace detail
@@ -97,3 +101,4 @@ void pair_histogram(const On& on, const X& x, const Y& y, const Edges& edges, co
 }
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

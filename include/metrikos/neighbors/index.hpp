@@ -2,21 +2,25 @@
 
 #include <any>
 #include <memory>
+#include <optional>
 
 #include <metrikos/config.hpp>
+#include <metrikos/core/shared_workspace.hpp>
 #include <metrikos/neighbors/knn.hpp>
 
 #ifdef METRIKOS_ENABLE_KOKKOSKERNELS
 #include <metrikos/neighbors/radius.hpp>
 #endif
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 
 /// A copy of some points, prepared for many searches. Their results have the same bits as those of
 /// the functions of the same names.
 ///
 /// Like a View, it is a handle: copies share the points, and the last one must go before Kokkos is
-/// finalised. Searches change nothing in it, so several instances may run them at once.
+/// finalised. Searches change nothing in it, so several instances may run them at once. Each
+/// is ordered after the last build, and before the next, whichever instances those are on.
 template <class Space, class Element, class Metric = Euclidean>
 class NeighborIndex {
  public:
@@ -29,27 +33,24 @@ class NeighborIndex {
   /// Replaces the points, in the same memory if they fit.
   template <class On, class Points>
   void rebuild(const On& on, const Points& points) {
+    rebuild(on, points, Metric(*state_->metric));
+  }
+
+  /// Replaces the metric too, such as one whose periodic box has changed.
+  template <class On, class Points>
+  void rebuild(const On& on, const Points& points, const Metric& metric) {
     using namespace detail;
     static_assert(std::is_same_v<element_t<Points>, Element>,
                   "metrikos::NeighborIndex: the points must keep their element type");
     State& state = *state_;
-    state.memory.move_to(space_of(checked(on)));
-    Call<Space> call("NeighborIndex", &state.memory);
-    const auto given = checked_points(call, "points", points, no_outputs);
-    check_search<float>(call, given, Searched<Element, Metric>{given, state.metric}, no_outputs);
-
-    state.points.rows = 0;  // In case an allocation throws.
-    const auto own =
-        gathered(call, given, Subset{{given.rows}}, {given.rows}, {1},
-                 call.template temporary<Element>(given.rows * given.columns, "points"));
-    if constexpr (!MetricTraits<Metric>::has_weights) {  // Those may change before a search.
-      with_search<prepared_out_t<Element, Metric>>(
-          call, rows_of(own, 0, 0), Searched<Element, Metric>{own, state.metric},
-          [&](const auto& /*queries*/, const auto& encoded, const auto& formula) {
-            state.prepared = prepared(call, tuning::search_on(call.space()), encoded, formula);
-          });
-    }
-    state.points = own;
+    state.memory.write(space_of(checked(on)), [&](Workspace<Space>& memory) {
+      Call<Space> call("NeighborIndex", &memory);
+      const auto given = checked_points(call, "points", points, no_outputs);
+      check_search<float>(call, given, Searched<Element, Metric>{given, metric}, no_outputs);
+      state.points.rows = 0;  // In case an allocation throws.
+      state.metric.emplace(metric);
+      state.points = copy_and_prepare(call, given);
+    });
   }
 
   /// The number of points, and of their coordinates.
@@ -62,7 +63,8 @@ class NeighborIndex {
     using namespace detail;
     Call<Space> call("NeighborIndex::knn", checked(on));
     const auto x = checked_points(call, "queries", queries, arguments_of(indices, distances));
-    search_nearest(call, x, searched(), indices, distances, false);
+    state_->memory.read(call.space(),
+                        [&] { search_nearest(call, x, searched(), indices, distances, false); });
   }
 
 #ifdef METRIKOS_ENABLE_KOKKOSKERNELS
@@ -72,7 +74,8 @@ class NeighborIndex {
     using namespace detail;
     Call<Space> call("NeighborIndex::radius_neighbors", checked(on));
     const auto x = checked_points(call, "queries", queries, arguments_of(graph));
-    search_within(call, x, searched(), radius, graph, false);
+    state_->memory.read(call.space(),
+                        [&] { search_within(call, x, searched(), radius, graph, false); });
   }
 
   template <class On, class Queries, class Radius>
@@ -87,8 +90,8 @@ class NeighborIndex {
   struct State {
     State(const Space& space, const Metric& own_metric) : memory(space), metric(own_metric) {}
 
-    detail::Workspace<Space> memory;
-    Metric metric;
+    detail::SharedWorkspace<Space> memory;
+    std::optional<Metric> metric;  // Always there. A user's metric need not be assignable.
     detail::Matrix<const Element> points{};
     std::any prepared;
   };
@@ -100,8 +103,24 @@ class NeighborIndex {
     return on;
   }
 
+  detail::Matrix<const Element> copy_and_prepare(detail::Call<Space>& call,
+                                                 const detail::Matrix<const Element>& given) {
+    using namespace detail;
+    const auto own =
+        gathered(call, given, Subset{{given.rows}}, {given.rows}, {1},
+                 call.template temporary<Element>(given.rows * given.columns, "points"));
+    if constexpr (!MetricTraits<Metric>::has_weights) {  // Those may change before a search.
+      with_search<prepared_out_t<Element, Metric>>(
+          call, rows_of(own, 0, 0), Searched<Element, Metric>{own, *state_->metric},
+          [&](const auto& /*queries*/, const auto& encoded, const auto& formula) {
+            state_->prepared = prepared(call, tuning::search_on(call.space()), encoded, formula);
+          });
+    }
+    return own;
+  }
+
   detail::Searched<Element, Metric> searched() const {
-    return {state_->points, state_->metric, &state_->prepared};
+    return {state_->points, *state_->metric, &state_->prepared};
   }
 
   std::shared_ptr<State> state_;
@@ -112,3 +131,4 @@ NeighborIndex(const On&, const Points&, const Metric& = {})
     -> NeighborIndex<detail::space_t<On>, detail::element_t<Points>, Metric>;
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

@@ -5,6 +5,7 @@
 #include <metrikos/detail/pairs/store.hpp>
 #include <metrikos/neighbors/arguments.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -127,12 +128,14 @@ template <class On, class Queries, class Points, class Indices, class Distances,
 void knn(const On& on, const Queries& queries, const Points& points, const Indices& indices,
          const Distances& distances, const Metric& metric = {}) {
   using namespace detail;
-  Call<space_t<On>> call("knn", on);
-  const auto outputs = arguments_of(indices, distances);
-  const auto x = checked_points(call, "queries", queries, outputs);
-  const auto y = checked_points(call, "points", points, outputs);
-  search_nearest(call, x, Searched<element_t<Points>, Metric>{y, metric}, indices, distances,
-                 false);
+  if constexpr (are_point_sets<Queries, Points>()) {
+    Call<space_t<On>> call("knn", on);
+    const auto outputs = arguments_of(indices, distances);
+    const auto x = checked_points(call, "queries", queries, outputs);
+    const auto y = checked_points(call, "points", points, outputs);
+    search_nearest(call, x, Searched<element_t<Points>, Metric>{y, metric}, indices, distances,
+                   false);
+  }
 }
 
 /// The same with each point as a query, which leaves out its own index.
@@ -140,9 +143,13 @@ template <class On, class Points, class Indices, class Distances, class Metric =
 void knn_graph(const On& on, const Points& points, const Indices& indices,
                const Distances& distances, const Metric& metric = {}) {
   using namespace detail;
-  Call<space_t<On>> call("knn_graph", on);
-  const auto x = checked_points(call, "points", points, arguments_of(indices, distances));
-  search_nearest(call, x, Searched<element_t<Points>, Metric>{x, metric}, indices, distances, true);
+  if constexpr (are_point_sets<Points>()) {
+    Call<space_t<On>> call("knn_graph", on);
+    const auto x = checked_points(call, "points", points, arguments_of(indices, distances));
+    search_nearest(call, x, Searched<element_t<Points>, Metric>{x, metric}, indices, distances,
+                   true);
+  }
 }
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

@@ -3,6 +3,7 @@
 #include <metrikos/neighbors/arguments.hpp>
 #include <metrikos/neighbors/graph.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -30,7 +31,7 @@ void search_within(Call<Space>& call, const Matrix<const X>& queries,
   check_search<Out>(call, queries, searched, arguments_of(graph));
   call.require(std::max(n, m) <= INT32_MAX, "a graph of ", n, " queries by ", m,
                " points is too large for its 32-bit indices");
-  const Radii radii = checked_radii<Metric>(call, radius, n, arguments_of(graph));
+  const Radii radii = checked_radii(call, searched.metric, radius, n, arguments_of(graph));
 
   const GraphWriter<Space, Graph> writer(call, graph, n, m);
   if (n == 0 || m == 0) return writer.open(nullptr, 0);
@@ -42,7 +43,8 @@ void search_within(Call<Space>& call, const Matrix<const X>& queries,
 }  // namespace detail
 
 /// Makes `graph` list the points at most `radius` from each query, reusing its storage if that is
-/// large enough. The radius is a number, or a View with one for each query.
+/// large enough and no copy of the graph holds it. The radius is a number, or a View with one for
+/// each query.
 ///
 /// It waits for `on` once, to learn the graph's size, and queues the rest of the work.
 template <class On, class Queries, class Points, class Radius, class T, class Device,
@@ -51,10 +53,12 @@ void radius_neighbors(const On& on, const Queries& queries, const Points& points
                       const Radius& radius, NeighborGraph<T, Device>& graph,
                       const Metric& metric = {}) {
   using namespace detail;
-  Call<space_t<On>> call("radius_neighbors", on);
-  const auto x = checked_points(call, "queries", queries, arguments_of(graph));
-  const auto y = checked_points(call, "points", points, arguments_of(graph));
-  search_within(call, x, Searched<element_t<Points>, Metric>{y, metric}, radius, graph, false);
+  if constexpr (are_point_sets<Queries, Points>()) {
+    Call<space_t<On>> call("radius_neighbors", on);
+    const auto x = checked_points(call, "queries", queries, arguments_of(graph));
+    const auto y = checked_points(call, "points", points, arguments_of(graph));
+    search_within(call, x, Searched<element_t<Points>, Metric>{y, metric}, radius, graph, false);
+  }
 }
 
 /// The same with each point as a query, which leaves out its own index.
@@ -62,9 +66,11 @@ template <class On, class Points, class Radius, class T, class Device, class Met
 void radius_graph(const On& on, const Points& points, const Radius& radius,
                   NeighborGraph<T, Device>& graph, const Metric& metric = {}) {
   using namespace detail;
-  Call<space_t<On>> call("radius_graph", on);
-  const auto x = checked_points(call, "points", points, arguments_of(graph));
-  search_within(call, x, Searched<element_t<Points>, Metric>{x, metric}, radius, graph, true);
+  if constexpr (are_point_sets<Points>()) {
+    Call<space_t<On>> call("radius_graph", on);
+    const auto x = checked_points(call, "points", points, arguments_of(graph));
+    search_within(call, x, Searched<element_t<Points>, Metric>{x, metric}, radius, graph, true);
+  }
 }
 
 /// These two return a new graph.
@@ -75,9 +81,11 @@ auto radius_neighbors(const On& on, const Queries& queries, const Points& points
   using namespace detail;
   static_assert(!is_sparse_matrix<Metric>,
                 "metrikos: the graph must be a NeighborGraph<T, Device>");
-  graph_t<space_t<On>, element_t<Queries>, element_t<Points>, Metric> graph;
-  radius_neighbors(on, queries, points, radius, graph, metric);
-  return graph;
+  if constexpr (are_point_sets<Queries, Points>()) {
+    graph_t<space_t<On>, element_t<Queries>, element_t<Points>, Metric> graph;
+    radius_neighbors(on, queries, points, radius, graph, metric);
+    return graph;
+  }
 }
 
 template <class On, class Points, class Radius, class Metric = Euclidean,
@@ -87,9 +95,12 @@ auto radius_graph(const On& on, const Points& points, const Radius& radius,
   using namespace detail;
   static_assert(!is_sparse_matrix<Metric>,
                 "metrikos: the graph must be a NeighborGraph<T, Device>");
-  graph_t<space_t<On>, element_t<Points>, element_t<Points>, Metric> graph;
-  radius_graph(on, points, radius, graph, metric);
-  return graph;
+  if constexpr (are_point_sets<Points>()) {
+    graph_t<space_t<On>, element_t<Points>, element_t<Points>, Metric> graph;
+    radius_graph(on, points, radius, graph, metric);
+    return graph;
+  }
 }
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

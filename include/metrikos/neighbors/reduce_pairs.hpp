@@ -4,6 +4,7 @@
 #include <metrikos/detail/dispatch/reducer_traits.hpp>
 #include <metrikos/neighbors/arguments.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 
 /// Only the pairs at most this far apart: a number, or a View with one for each row of x.
@@ -43,6 +44,27 @@ template <class T>
 inline constexpr bool is_pair_option =
     is_within<T> || is_among<T> || std::is_same_v<T, ExcludeSelf>;
 
+template <class Graph, class = void>
+inline constexpr bool is_crs_matrix = false;
+template <class Graph>
+inline constexpr bool
+    is_crs_matrix<Graph, std::void_t<decltype(std::declval<Graph>().graph.row_map),
+                                     decltype(std::declval<Graph>().numCols())>> = true;
+
+template <class Option>
+constexpr bool is_usable_option() {
+  if constexpr (is_among<Option>) {
+    constexpr bool has_graph = is_crs_matrix<decltype(Option::graph)>;
+    static_assert(
+        has_graph,
+        "metrikos::Among: pass a KokkosSparse::CrsMatrix, such as the result of radius_graph. "
+        "A View of indices, such as knn's, must first become its entries");
+    return has_graph;
+  } else {
+    return true;
+  }
+}
+
 /// The graph among the options. There is one.
 template <class First, class... Others>
 const auto& graph_among([[maybe_unused]] const First& first,
@@ -55,13 +77,13 @@ const auto& graph_among([[maybe_unused]] const First& first,
 }
 
 template <class Metric, class Space, class Option>
-void take_option([[maybe_unused]] Call<Space>& call, [[maybe_unused]] const Option& option,
-                 [[maybe_unused]] Index n, [[maybe_unused]] Index m,
-                 [[maybe_unused]] const std::array<Argument, 1>& outputs,
+void take_option([[maybe_unused]] Call<Space>& call, [[maybe_unused]] const Metric& metric,
+                 [[maybe_unused]] const Option& option, [[maybe_unused]] Index n,
+                 [[maybe_unused]] Index m, [[maybe_unused]] const std::array<Argument, 1>& outputs,
                  [[maybe_unused]] PairFilter& filter) {
   if constexpr (is_within<Option>) {
     filter.has_radius = true;
-    filter.radii = checked_radii<Metric>(call, option.radius, n, outputs);
+    filter.radii = checked_radii(call, metric, option.radius, n, outputs);
   } else if constexpr (is_among<Option>) {
     const auto& graph = option.graph;
     static_assert(
@@ -124,7 +146,7 @@ void reduce_checked_pairs(Call<Space>& call, const tuning::Search& tuning, const
   const Searched<element_t<Y>, Metric> searched{ys, metric};
   check_search<float>(call, xs, searched, outputs);
   PairFilter filter;
-  (take_option<Metric>(call, options, xs.rows, ys.rows, outputs, filter), ...);
+  (take_option(call, metric, options, xs.rows, ys.rows, outputs, filter), ...);
   if (xs.rows == 0) return;
 
   const auto reduce_over = [&](const auto& walk) {
@@ -172,7 +194,8 @@ void reduce_pairs(const On& on, const X& x, const Y& y, const Out& out, const F&
                   const Reducer& reducer, const Metric& metric = {}, const Options&... options) {
   if constexpr (detail::is_pair_option<Metric>) {
     reduce_pairs(on, x, y, out, f, reducer, Euclidean{}, metric, options...);
-  } else {
+  } else if constexpr (detail::are_point_sets<X, Y>() &&
+                       (detail::is_usable_option<Options>() && ...)) {
     detail::Call<detail::space_t<On>> call("reduce_pairs", on);
     detail::reduce_checked_pairs(call, detail::tuning::search_on(call.space()), x, y, out, f,
                                  reducer, metric, options...);
@@ -180,3 +203,4 @@ void reduce_pairs(const On& on, const X& x, const Y& y, const Out& out, const F&
 }
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

@@ -7,6 +7,7 @@
 #include <metrikos/ops/arithmetic.hpp>
 #include <metrikos/ops/promotion.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 
 // Whatever is not zero is true, NaN included.
@@ -138,3 +139,4 @@ void check_op(const Checks& checks, const Reversed<Op>& reversed) {
 
 }  // namespace detail
 }  // namespace metrikos
+METRIKOS_HEADER_END

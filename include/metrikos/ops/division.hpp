@@ -6,13 +6,14 @@
 #include <metrikos/ops/arithmetic.hpp>
 #include <metrikos/ops/promotion.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 
 /// IEEE division, of integers too.
 struct Divide : detail::Operation<Divide, detail::Integers::become_real> {
   template <class T>
   static METRIKOS_INLINE T apply(T a, T b) {
-    return a / b;
+    return detail::divide(a, b);
   }
 };
 
@@ -20,7 +21,7 @@ struct Divide : detail::Operation<Divide, detail::Integers::become_real> {
 struct SafeDivide : detail::Operation<SafeDivide, detail::Integers::become_real> {
   template <class T>
   static METRIKOS_INLINE T apply(T a, T b) {
-    return detail::select<T>(b == 0, 0, a / detail::select<T>(b == 0, 1, b));
+    return detail::select<T>(b == 0, 0, detail::divide(a, detail::select<T>(b == 0, 1, b)));
   }
 };
 
@@ -44,11 +45,34 @@ METRIKOS_INLINE T whole_quotient(T a, T b) {
   }
 }
 
+// The remainder of two normal floats can be subnormal. A GPU kernel that flushes those to zero must
+// still see it, so there these three use its bits.
+
+template <class T>
+METRIKOS_INLINE bool is_negative(T number) {
+  if constexpr (in_gpu_code && std::is_same_v<T, float>) return bit_cast<std::int32_t>(number) < 0;
+  return number < 0;
+}
+
+template <class T>
+METRIKOS_INLINE bool is_nonzero(T number) {
+  if constexpr (in_gpu_code && std::is_same_v<T, float>) return bits_of(number) << 1 != 0;
+  return number != 0;
+}
+
+template <class T>
+METRIKOS_INLINE T plus_divisor(T rest, T divisor) {
+  if constexpr (in_gpu_code && std::is_same_v<T, float>)
+    return fused_unflushed(1.0F, rest, divisor);
+  return Add::apply(rest, divisor);
+}
+
 /// For a quotient too large to be exact, or operands that are not finite.
 template <class T>
 KOKKOS_FUNCTION __attribute__((noinline)) Division<T> long_division(T a, T b) {
-  const T rest = std::fmod(a, b);
-  return {b == 0 ? a / b : std::copysign(std::rint((a - rest) / b), a / b), rest};
+  const T rest = T(std::fmod(double(a), double(b)));  // --use_fast_math leaves doubles alone.
+  const T ratio = divide(a, b);
+  return {b == 0 ? ratio : std::copysign(std::rint(divide(a - rest, b)), ratio), rest};
 }
 
 /// The exact quotient, rounded toward zero, and what that leaves. If `Hasty`, both are NaN where a
@@ -60,7 +84,7 @@ METRIKOS_INLINE Division<T> truncated(T a, T b) {
     return {quotient, b == 0 ? T(0) : Subtract::apply(a, Multiply::apply(quotient, b))};
   } else {
     // Rounding can only have made a small quotient 1 too large, and one fused step is exact.
-    const T ratio = a / b;
+    const T ratio = divide(a, b);
     T times = toward_zero(std::fabs(ratio));
     const bool is_short = (times < 2 / Float<T>::epsilon) & (std::fabs(b) <= Float<T>::max);
     if constexpr (Hasty) {
@@ -68,9 +92,10 @@ METRIKOS_INLINE Division<T> truncated(T a, T b) {
     } else if (!is_short) {
       return long_division(a, b);
     }
-    const T rest = std::fma(-times, std::fabs(b), std::fabs(a));
-    return {std::copysign(select(rest < 0, times - 1, times), ratio),
-            std::copysign(select(rest < 0, rest + std::fabs(b), rest), a)};
+    const T rest = fused_unflushed(-times, std::fabs(b), std::fabs(a));
+    const bool is_over = is_negative(rest);
+    return {std::copysign(select(is_over, times - 1, times), ratio),
+            std::copysign(select(is_over, plus_divisor(rest, std::fabs(b)), rest), a)};
   }
 }
 
@@ -79,9 +104,11 @@ template <bool Hasty, class T>
 METRIKOS_INLINE Division<T> floored(T a, T b) {
   Division<T> result = truncated<Hasty>(a, b);
   if constexpr (has_sign<T>) {
-    const bool was_rounded_up = (result.rest != 0) & ((result.rest < 0) != (b < 0));
+    const bool has_rest = is_nonzero(result.rest);
+    const bool signs_differ = is_negative(result.rest) != is_negative(b);
+    const bool was_rounded_up = has_rest & signs_differ;
     result = {T(result.quotient - select<T>(was_rounded_up, 1, 0)),
-              select(was_rounded_up, Add::apply(result.rest, b), result.rest)};
+              select(was_rounded_up, plus_divisor(result.rest, b), result.rest)};
   }
   if constexpr (!is_whole<T>) result.rest = std::copysign(result.rest, b);
   return result;
@@ -96,7 +123,7 @@ struct TruncateDivide : detail::Operation<TruncateDivide, detail::Integers::stay
     if constexpr (detail::is_whole<T>) {
       return detail::whole_quotient(a, b);
     } else {
-      return detail::toward_zero(a / b);
+      return detail::toward_zero(detail::divide(a, b));
     }
   }
 };
@@ -143,3 +170,4 @@ struct Hasty : Operation<Hasty<Op>, Integers::stay_whole> {
 
 }  // namespace detail
 }  // namespace metrikos
+METRIKOS_HEADER_END

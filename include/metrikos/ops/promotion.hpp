@@ -10,6 +10,7 @@
 #include <metrikos/core/elements.hpp>
 #include <metrikos/detail/backend/floating.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 // Only these hold both a uint64 and a negative number.
@@ -143,3 +144,4 @@ METRIKOS_INLINE auto evaluate(const Op& op, const Operands&... operands) {
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

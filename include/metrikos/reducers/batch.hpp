@@ -16,6 +16,7 @@
 #include <metrikos/core/folds.hpp>
 #include <metrikos/reducers/lanes.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// The weight of a value that has none. A `bool` weight is a mask.
@@ -196,3 +197,4 @@ template <class Formula>
 inline constexpr bool needs_small_batches = false;
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

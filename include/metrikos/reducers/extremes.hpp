@@ -8,6 +8,7 @@
 #include <metrikos/detail/backend/floating.hpp>
 #include <metrikos/reducers/batch.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class Value, bool IsMax>
@@ -109,3 +110,4 @@ struct LocatedExtreme {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

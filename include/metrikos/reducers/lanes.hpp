@@ -6,6 +6,7 @@
 
 #include <metrikos/detail/backend/packet.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Several sums that one pass makes.
@@ -131,3 +132,4 @@ METRIKOS_HOST_INLINE auto streamed_sum(int size, const Term& term) {
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

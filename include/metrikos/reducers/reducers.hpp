@@ -3,6 +3,7 @@
 
 #include <metrikos/core/elements.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 
 struct Sum {};
@@ -59,3 +60,4 @@ struct SkipNaN {
 };
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

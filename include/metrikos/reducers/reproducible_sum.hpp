@@ -4,6 +4,7 @@
 
 #include <metrikos/reducers/arithmetic.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// A sum in which nothing that is kept is rounded, after Demmel and Nguyen's binned summation.
@@ -106,3 +107,4 @@ template <>
 inline constexpr bool needs_small_batches<BinnedSum> = true;
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

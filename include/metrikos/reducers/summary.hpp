@@ -5,6 +5,7 @@
 #include <metrikos/reducers/extremes.hpp>
 #include <metrikos/reducers/moments.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 struct Description;
@@ -98,3 +99,4 @@ struct Description {
 
 }  // namespace detail
 }  // namespace metrikos
+METRIKOS_HEADER_END

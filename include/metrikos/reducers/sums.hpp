@@ -8,6 +8,7 @@
 #include <metrikos/reducers/arithmetic.hpp>
 #include <metrikos/reducers/batch.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// A sum in units of 2^exponent, where the terms are the values to the power `Degree`.
@@ -169,3 +170,4 @@ struct Quantifier {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

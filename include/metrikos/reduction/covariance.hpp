@@ -10,6 +10,7 @@
 #include <metrikos/reduction/inputs.hpp>
 #include <metrikos/reduction/one_process.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -87,3 +88,4 @@ void covariance(const On& on, const X& x, const Out& out, double ddof = 0) {
 }
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

@@ -5,6 +5,9 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <metrikos/detail/compat/flags.hpp>
+
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 
 /// Several axes. Negative ones count from the end.
@@ -67,3 +70,4 @@ inline constexpr int output_rank<Axes<Count>, Rank> = Rank - Count;
 
 }  // namespace detail
 }  // namespace metrikos
+METRIKOS_HEADER_END

@@ -6,6 +6,7 @@
 #include <metrikos/detail/reduce/shape.hpp>
 #include <metrikos/precompiled/reduce.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 struct OneProcess {
@@ -29,3 +30,4 @@ struct OneProcess {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -14,6 +14,7 @@
 #include <metrikos/reduction/inputs.hpp>
 #include <metrikos/reduction/one_process.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -255,3 +256,4 @@ auto reduce(const On& on, const X& x, const Reducer& reducer) {
 }
 
 }  // namespace metrikos
+METRIKOS_HEADER_END

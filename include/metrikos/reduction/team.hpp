@@ -5,6 +5,7 @@
 #include <metrikos/detail/dispatch/reducer_traits.hpp>
 #include <metrikos/detail/reduce/walk.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::team {
 
 /// Reduces a rank-1 View inside a TeamPolicy kernel. Every thread of the team must call this, and
@@ -41,3 +42,4 @@ KOKKOS_FUNCTION auto reduce(const Member& member, const Row& row, const Reducer&
 }
 
 }  // namespace metrikos::team
+METRIKOS_HEADER_END

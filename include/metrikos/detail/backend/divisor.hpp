@@ -5,6 +5,7 @@
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// A positive number that many threads divide by. A GPU has no instruction for that, so it
@@ -46,3 +47,4 @@ class Divisor {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

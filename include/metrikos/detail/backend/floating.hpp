@@ -9,6 +9,7 @@
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// std::numeric_limits as constants, which device code may read.
@@ -61,20 +62,60 @@ METRIKOS_INLINE T toward_zero(T value) {
   return std::copysign(nearest - select<T>(nearest > std::fabs(value), 1, 0), value);
 }
 
-/// a * b + c, rounded the same way wherever it is inlined: fused exactly if the hardware can fuse.
-template <class T>
-METRIKOS_INLINE T multiply_add(T a, T b, T c) {
-#if defined(__CUDA_ARCH__) || defined(FP_FAST_FMA) || defined(__FMA__) || defined(__ARM_FEATURE_FMA)
-  return std::fma(a, b, c);
+// The next functions round as IEEE says under any flags. nvcc's --use_fast_math would approximate
+// a float's quotient or root. Clang 14 gives a call the command line's flags rather than the
+// pragma's, unless its result is converted: hence the wider types, which cost no instruction.
+
+#ifdef __CUDA_ARCH__
+METRIKOS_INLINE float fused(float a, float b, float c) { return fmaf(a, b, c); }
+METRIKOS_INLINE double fused(double a, double b, double c) { return fma(a, b, c); }
+METRIKOS_INLINE float divide(float a, float b) { return __fdiv_rn(a, b); }
+METRIKOS_INLINE float square_root(float x) { return __fsqrt_rn(x); }
 #else
-  return a * b + c;
+/// a * b + c with one rounding, on any hardware.
+METRIKOS_INLINE float fused(float a, float b, float c) {
+  const double wider = __builtin_fmaf(a, b, c);
+  return float(wider);
+}
+METRIKOS_INLINE double fused(double a, double b, double c) {
+  const long double wider = __builtin_fma(a, b, c);
+  return double(wider);
+}
+METRIKOS_INLINE float divide(float a, float b) { return a / b; }
+METRIKOS_INLINE float square_root(float x) { return __builtin_sqrtf(x); }
 #endif
+METRIKOS_INLINE double divide(double a, double b) { return a / b; }
+METRIKOS_INLINE double square_root(double x) { return std::sqrt(x); }
+
+/// `fused`, which keeps subnormal numbers even in a GPU kernel that flushes them to zero.
+template <class T>
+METRIKOS_INLINE T fused_unflushed(T a, T b, T c) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) {
+    asm("fma.rn.f32 %0, %1, %2, %0;" : "+f"(c) : "f"(a), "f"(b));
+    return c;
+  }
+#endif
+  return fused(a, b, c);
 }
 
 /// a * b, which no compiler will fuse with a later addition.
 template <class T>
 METRIKOS_INLINE T rounded_product(T a, T b) {
-  return multiply_add(a, b, T(0));
+  return in_gpu_code ? fused(a, b, T(0)) : a * b + T(0);
+}
+
+/// a * b + c, with the same bits in every file: fused on a GPU, and on a host if the library's own
+/// flags allow that. If c is a product, it must be a `rounded_product`.
+template <class T>
+METRIKOS_INLINE T multiply_add(T a, T b, T c) {
+#if defined(__CUDA_ARCH__) || METRIKOS_HOST_HAS_FMA
+  return fused(a, b, c);
+#elif defined(__x86_64__) && !defined(__FMA__) && !defined(__FMA4__) && !defined(__AVX512F__)
+  return a * b + c;  // This file has no instruction that could fuse it.
+#else
+  return rounded_product(a, b) + c;
+#endif
 }
 
 template <class T>
@@ -162,7 +203,7 @@ METRIKOS_INLINE T quick_quotient(T a, T b) {
   if constexpr (std::is_same_v<T, float>) {
     float inverse;
     asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(b));
-    return std::fma(std::fma(-b, a * inverse, a), inverse, a * inverse);
+    return fused(fused(-b, a * inverse, a), inverse, a * inverse);
   }
 #endif
   return a / b;
@@ -185,7 +226,7 @@ METRIKOS_INLINE T sqrt_in_range(T x) {
   const T root = x * inverse;
   return std::fma(std::fma(-root, root, x), inverse / 2, root);
 #else
-  return std::sqrt(x);
+  return square_root(x);
 #endif
 }
 
@@ -195,7 +236,7 @@ METRIKOS_INLINE float quick_sqrt(float x) {
   asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
   return x;
 #else
-  return std::sqrt(x);
+  return square_root(x);
 #endif
 }
 
@@ -228,3 +269,4 @@ METRIKOS_INLINE T clamp(T value, T low, T high) {
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

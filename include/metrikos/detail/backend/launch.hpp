@@ -8,9 +8,41 @@
 #include <string>
 #include <type_traits>
 
+#include <metrikos/detail/backend/environment.hpp>
+#include <metrikos/detail/backend/host_threads.hpp>
 #include <metrikos/detail/compat/kokkos.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
+
+/// A kernel as a host's threads run it: in the default floating-point environment.
+template <class Kernel>
+struct OnHostThread {
+  Kernel kernel;
+
+  template <class Work>
+  void operator()(const Work& work) const {
+    const DefaultEnvironment environment;
+    run(work);
+  }
+
+ private:
+  template <class Work>
+  METRIKOS_ON_LIBRARY_TARGET __attribute__((noinline)) void run(const Work& work) const {
+    kernel(work);
+  }
+};
+
+/// Kokkos::parallel_for. Every kernel that does not run on the calling thread starts here.
+template <class Policy, class Kernel>
+void launch_kernel(const std::string& label, const Policy& policy, const Kernel& kernel) {
+  if constexpr (is_host_space<typename Policy::execution_space>) {
+    const auto turn = turn_to_launch();
+    Kokkos::parallel_for(label, policy, OnHostThread<Kernel>{kernel});
+  } else {
+    Kokkos::parallel_for(label, light_weight(policy), kernel);
+  }
+}
 
 /// A kernel without its type, so that one copy of its code serves the threads and the caller.
 template <class... Arguments>
@@ -54,10 +86,10 @@ void run_stretches(const std::string& label, const Space& space, std::int64_t co
   const Stretches stretches{body, count, (count + wanted - 1) / wanted};
   const std::int64_t launched = (count + stretches.length - 1) / stretches.length;
   if (load == Load::even) {
-    Kokkos::parallel_for(label, range_policy(space, launched), stretches);
+    launch_kernel(label, range_policy(space, launched), stretches);
   } else {
-    Kokkos::parallel_for(label, range_policy<Kokkos::Schedule<Kokkos::Dynamic>>(space, launched),
-                         stretches);
+    launch_kernel(label, range_policy<Kokkos::Schedule<Kokkos::Dynamic>>(space, launched),
+                  stretches);
   }
 }
 
@@ -67,23 +99,26 @@ inline constexpr bool takes_stretches = false;
 template <class Kernel>
 inline constexpr bool takes_stretches<Kernel, std::void_t<decltype(&Kernel::run_stretch)>> = true;
 
+template <class Kernel>
+METRIKOS_ON_LIBRARY_TARGET void run_iterations(const void* erased, std::int64_t first,
+                                               std::int64_t end) {
+  const Kernel own = *static_cast<const Kernel*>(erased);  // Stores provably leave it alone.
+  if constexpr (takes_stretches<Kernel>) {
+    own.run_stretch(first, end);
+  } else {
+    for (std::int64_t i = first; i < end; ++i) own(i);
+  }
+}
+
 /// Calls `kernel(i)` for each i below `count`. The `Properties` are for a GPU's policy.
 template <class... Properties, class Space, class Kernel>
 void run_range(const std::string& label, const Space& space, std::int64_t count,
                const Kernel& kernel, [[maybe_unused]] std::int64_t grain = light_grain,
                [[maybe_unused]] Load load = Load::even) {
   if constexpr (is_host_space<Space>) {
-    const auto run = [](const void* erased, std::int64_t first, std::int64_t end) {
-      const Kernel own = *static_cast<const Kernel*>(erased);  // Stores provably leave it alone.
-      if constexpr (takes_stretches<Kernel>) {
-        own.run_stretch(first, end);
-      } else {
-        for (std::int64_t i = first; i < end; ++i) own(i);
-      }
-    };
-    run_stretches(label, space, count, grain, load, {&kernel, run});
+    run_stretches(label, space, count, grain, load, {&kernel, run_iterations<Kernel>});
   } else {
-    Kokkos::parallel_for(label, range_policy<Properties...>(space, count), kernel);
+    launch_kernel(label, range_policy<Properties...>(space, count), kernel);
   }
 }
 
@@ -115,6 +150,11 @@ struct LoneTeams {
   }
 };
 
+template <class Kernel>
+METRIKOS_ON_LIBRARY_TARGET void run_lone_team(const void* erased, const LoneTeam& team) {
+  (*static_cast<const Kernel*>(erased))(team);
+}
+
 /// Launches teams of up to `Size` threads, each with a `Scratch`. `Resident` of them should fit on
 /// a GPU multiprocessor.
 template <int Size, int Resident, class Scratch, class Space, class Kernel>
@@ -122,21 +162,20 @@ void run_teams(const std::string& label, const Space& space, std::int64_t teams,
                const Kernel& kernel, [[maybe_unused]] int size = Size) {
   constexpr std::size_t bytes = scratch_bytes<Scratch>();
   if constexpr (is_host_space<Space> && Size == 1) {
-    const ErasedKernel<const LoneTeam&> body{&kernel, [](const void* erased, const LoneTeam& team) {
-                                               (*static_cast<const Kernel*>(erased))(team);
-                                             }};
+    const ErasedKernel<const LoneTeam&> body{&kernel, run_lone_team<Kernel>};
     if (teams == 1) {
-      char scratch[bytes];
+      void* const scratch = thread_scratch(bytes);
       return run_on_caller(label, space, [&] { body.run(body.kernel, {0, 1, scratch}); });
     }
     Kokkos::TeamPolicy<Space, Kokkos::Schedule<Kokkos::Dynamic>> policy(space, int(teams), 1);
     policy.set_scratch_size(LoneTeams::scratch_level, Kokkos::PerTeam(bytes));
-    Kokkos::parallel_for(label, policy, LoneTeams{body, bytes});
+    launch_kernel(label, policy, LoneTeams{body, bytes});
   } else {
     Kokkos::TeamPolicy<Space, Bounds<Size, Resident, bytes>> policy(space, int(teams), size);
     policy.set_scratch_size(0, Kokkos::PerTeam(bytes));
-    Kokkos::parallel_for(label, light_weight(policy), kernel);
+    launch_kernel(label, policy, kernel);
   }
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -6,16 +6,12 @@
 
 #include <metrikos/detail/backend/floating.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
-/// The width of the host's vector registers.
-#if defined(__AVX512F__)
-inline constexpr int host_vector_bytes = 64;
-#elif defined(__AVX__)
-inline constexpr int host_vector_bytes = 32;
-#else
-inline constexpr int host_vector_bytes = 16;
-#endif
+/// The width of the host's vectors in the library. This file's flags may allow wider or narrower
+/// ones.
+inline constexpr int host_vector_bytes = METRIKOS_HOST_VECTOR_BYTES;
 
 /// `Lanes` is a power of two.
 template <class T, int Lanes>
@@ -130,3 +126,4 @@ using Loaded = const Packet&;
 #endif
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -6,6 +6,7 @@
 
 #include <metrikos/detail/backend/floating.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 inline constexpr double ln_2 = 0.693147180559945309417;
@@ -56,7 +57,8 @@ METRIKOS_INLINE T log2_near_one(T x) {
   }
 #endif
   const T s = (x - 1) / (x + 1);
-  return s * log2_series < 0, sizeof(T) == 4 ? 4 : 10 > (s * s);
+  constexpr int terms = sizeof(T) == 4 ? 4 : 10;
+  return rounded_product(s, log2_series<0, terms>(s * s));
 }
 
 /// For a positive normal x, to about ε or to the last place. It is 0 at 1.
@@ -77,7 +79,8 @@ METRIKOS_INLINE T exp2_near_zero(T x) {
     return x;
   }
 #endif
-  return exp2_series < 0, sizeof(T) == 4 ? 7 : 13 > (x);
+  constexpr int terms = sizeof(T) == 4 ? 7 : 13;
+  return exp2_series<0, terms>(x);
 }
 
 /// The function x^(numerator / denominator), for x ≥ 0.
@@ -92,7 +95,7 @@ class FixedPower {
 
   METRIKOS_INLINE FixedPower(double numerator, double denominator) {
     const double quotient = numerator / denominator;
-    const double residual = std::fma(-quotient, denominator, numerator) / denominator;
+    const double residual = fused(-quotient, denominator, numerator) / denominator;
     whole_ = T(quotient);
     leading_ = bit_cast<T>(bits_of(whole_) >> exponent_width << exponent_width);
     trailing_ = T((quotient - leading_) + residual);
@@ -108,7 +111,8 @@ class FixedPower {
     const T exponent = bit_cast<T>(bits_of(rounder) + biased) - (rounder + bias + fraction_bits);
 
     // The result is 2^(integer + fraction). `rounded` holds the biased integer in its low bits.
-    const T small = multiply_add(whole_, log2_near_one(mantissa), trailing_ * exponent);
+    const T small =
+        multiply_add(whole_, log2_near_one(mantissa), rounded_product(trailing_, exponent));
     const T rounded = clamp<T>(multiply_add(leading_, exponent, small) + (rounder + bias), rounder,
                                rounder + 2 * bias + 1);
     const T fraction = multiply_add(leading_, exponent, (rounder + bias) - rounded) + small;
@@ -131,11 +135,11 @@ class FixedPower {
   T trailing_;
 };
 
-/// e^x to about ε, for x ≤ 0. On the host it can be vectorised, and a result that would not be
-/// normal is 0.
+/// e^x to about ε, for x ≤ 0. A result that would not be normal may be 0. std::exp would not
+/// vectorise on a host, and --use_fast_math would cost a float's its last digits.
 template <class T>
 METRIKOS_INLINE T exp_of_negative(T x) {
-  if constexpr (in_gpu_code) return std::exp(x);
+  if constexpr (in_gpu_code && sizeof(T) == 8) return std::exp(x);
   constexpr T rounder = T(1.5) / Float<T>::epsilon + Float<T>::bias;
   constexpr T leading = T(0x1.62e4p-1);  // Of ln 2: its product with any exponent is exact.
   constexpr T trailing = T(0x1.7f7d1cf79abcap-20);
@@ -143,7 +147,8 @@ METRIKOS_INLINE T exp_of_negative(T x) {
   const T rest =
       multiply_add(rounder - rounded, trailing, multiply_add(rounder - rounded, leading, x));
   constexpr int terms = sizeof(T) == 4 ? 8 : 14;
-  const T result = exp2_series<0, terms>(rest * T(1 / ln_2)) *
+  const T fraction = rest * T(1 / ln_2);
+  const T result = (in_gpu_code ? exp2_near_zero(fraction) : exp2_series<0, terms>(fraction)) *
                    bit_cast<T>(bits_of(rounded) << Float<T>::fraction_bits);
   return select<T>(x < T((1 - Float<T>::bias) * ln_2), 0, result);
 }
@@ -195,3 +200,4 @@ METRIKOS_INLINE float float_power(float base, float exponent) {
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

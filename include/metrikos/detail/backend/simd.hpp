@@ -7,6 +7,7 @@
 
 #include <metrikos/detail/backend/packet.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class T, int Bytes>
@@ -37,32 +38,37 @@ METRIKOS_HOST_INLINE Simd<T> in_every_lane(T value) {
   return value - Simd<T>{};
 }
 
-#if defined(__AVX512F__) || defined(__aarch64__)
+#ifdef __aarch64__
 inline constexpr int simd_registers = 32;
 #else
-inline constexpr int simd_registers = 16;
+inline constexpr int simd_registers = host_vector_bytes == 64 ? 32 : 16;
 #endif
 
 using SimdWords = Simd<std::int32_t>;
 
-#if defined(__AVX512F__) ? defined(__AVX512BW__) : defined(__AVX2__)
+// An instruction is used if this file has it at the library's width. Its twin gives the same bits.
+#if METRIKOS_HOST_VECTOR_BYTES == 64 ? defined(__AVX512BW__) : defined(__AVX2__)
 #define METRIKOS_X86_INSTRUCTION(name, result, a, b) \
   asm(name " %2, %1, %0" : "=v"(result) : "v"(a), "v"(b))
+#endif
+#if METRIKOS_HOST_VECTOR_BYTES == 64 ? defined(__AVX512F__) : defined(__AVX512VL__)
+#define METRIKOS_HAS_AVX512
 #endif
 
 /// Each word of u and v holds two 16-bit integers. Adds their two products to that word of `sums`.
 METRIKOS_HOST_INLINE void add_pair_products(SimdWords& sums, SimdWords u, SimdWords v) {
-#if defined(__AVX512VNNI__)
+#if defined(METRIKOS_HAS_AVX512) && defined(__AVX512VNNI__)
   asm("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(u), "v"(v));
 #elif defined(METRIKOS_X86_INSTRUCTION)
   // As one statement, or GCC would keep every product and run out of registers.
   asm("vpmaddwd %3, %2, %1; vpaddd %1, %0, %0" : "+v"(sums), "=v"(u) : "v"(u), "v"(v));
-#elif defined(__SSE2__) && !defined(__AVX__)
+#elif defined(__SSE2__) && !defined(__AVX__) && METRIKOS_HOST_VECTOR_BYTES == 16
   asm("pmaddwd %1, %0" : "+x"(u) : "x"(v));
   sums += u;
 #else
-  const auto low = [](SimdWords words) { return ((words & 0xffff) ^ 0x8000) - 0x8000; };
-  sums += low(u) * low(v) + (u >> 16) * (v >> 16);
+  const SimdWords low_u = ((u & 0xffff) ^ 0x8000) - 0x8000;
+  const SimdWords low_v = ((v & 0xffff) ^ 0x8000) - 0x8000;
+  sums += low_u * low_v + (u >> 16) * (v >> 16);
 #endif
 }
 
@@ -94,7 +100,7 @@ METRIKOS_HOST_INLINE void add_byte_gaps(SimdWords& sums, SimdWords u, SimdWords 
 
 /// Adds the number of bits in which each word of u and v differ.
 METRIKOS_HOST_INLINE void add_differing_bits(SimdWords& sums, SimdWords u, SimdWords v) {
-#ifdef __AVX512VPOPCNTDQ__
+#if defined(METRIKOS_HAS_AVX512) && defined(__AVX512VPOPCNTDQ__)
   asm("vpopcntd %1, %0" : "=v"(u) : "v"(u ^ v));
   sums += u;
 #else
@@ -133,7 +139,7 @@ METRIKOS_HOST_INLINE Simd<float> as_floats(SimdWords words) {
 /// A bit for each word that is negative.
 METRIKOS_HOST_INLINE unsigned sign_bits(SimdWords words) {
   unsigned bits = 0;
-#if defined(__AVX__) && !defined(__AVX512F__)
+#if defined(__AVX__) && METRIKOS_HOST_VECTOR_BYTES <= 32
   asm("vmovmskps %1, %0" : "=r"(bits) : "x"(words));
 #else
   for (int lane = 0; lane < simd_lanes<float>; ++lane)
@@ -146,7 +152,7 @@ METRIKOS_HOST_INLINE unsigned sign_bits(SimdWords words) {
 /// with -fno-math-errno, std::sqrt is not vectorised.
 template <class T>
 METRIKOS_HOST_INLINE void take_roots(const T* values, int count, T* roots) {
-#ifdef __AVX__
+#if METRIKOS_HOST_VECTOR_BYTES == 64 ? defined(__AVX512F__) : defined(__AVX__)
   for (int first = 0; first < count; first += simd_lanes<T>) {
     auto own = load_simd<Simd<T>>(values + first);
     if constexpr (sizeof(T) == 4) {
@@ -157,7 +163,7 @@ METRIKOS_HOST_INLINE void take_roots(const T* values, int count, T* roots) {
     store_simd(roots + first, own);
   }
 #else
-  for (int i = 0; i < count; ++i) roots[i] = std::sqrt(values[i]);
+  for (int i = 0; i < count; ++i) roots[i] = square_root(values[i]);
 #endif
 }
 
@@ -244,3 +250,4 @@ METRIKOS_INLINE void prefetch_on_host([[maybe_unused]] const void* base,
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

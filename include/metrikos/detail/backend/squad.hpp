@@ -10,6 +10,7 @@
 #include <metrikos/detail/backend/packet.hpp>
 #include <metrikos/detail/backend/words.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class Space>
@@ -178,8 +179,9 @@ void for_each_by_squad(const std::string& label, const Space& space, ItemCount i
         items.actual == nullptr ? std::int64_t{1} << 36 : space.concurrency());
     const Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<Kernel::team_size, Resident>> policy(
         space, int(threads / Kernel::team_size + 1), Kernel::team_size);
-    Kokkos::parallel_for(label, light_weight(policy), kernel);
+    launch_kernel(label, policy, kernel);
   }
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -7,6 +7,7 @@
 #include <metrikos/detail/cells/gauss_rules.hpp>
 #include <metrikos/detail/cells/local_cubic.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// At most 0.0861 below log2|x|, and never above it unless x is subnormal.
@@ -122,3 +123,4 @@ class ErrorControl {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

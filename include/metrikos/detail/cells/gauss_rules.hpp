@@ -3,6 +3,7 @@
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 inline constexpr int fewest_nodes = 8;
@@ -159,3 +160,4 @@ METRIKOS_INLINE const GaussNode* gauss_rule(int count) {
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

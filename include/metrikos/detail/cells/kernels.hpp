@@ -5,6 +5,7 @@
 #include <metrikos/detail/cells/plan.hpp>
 #include <metrikos/detail/primitives/leftovers.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 struct CellBatch {
@@ -130,3 +131,4 @@ struct HardCellsKernel {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

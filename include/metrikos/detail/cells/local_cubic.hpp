@@ -3,6 +3,7 @@
 
 #include <metrikos/detail/cells/cell.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// η on a stretch, as a cubic in t = (z - middle) / radius.
@@ -110,3 +111,4 @@ class Squares {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -4,6 +4,7 @@
 #include <metrikos/detail/cells/error_control.hpp>
 #include <metrikos/detail/cells/quadrature.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 // A cell's error may be 2^-44 of its scale, of which rounding gets half. These are the shares of a
@@ -98,3 +99,4 @@ METRIKOS_INLINE CellStatus status_of_failure(const CubicCell& cell) {
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -5,6 +5,7 @@
 #include <metrikos/detail/cells/cell.hpp>
 #include <metrikos/detail/cells/gauss_rules.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 struct GaussPanel {
@@ -107,3 +108,4 @@ class MomentSums {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

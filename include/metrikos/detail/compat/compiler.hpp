@@ -1,13 +1,8 @@
-// What differs between compilers: loop hints, inlining, and flags that break IEEE arithmetic.
+// What differs between compilers: loop hints, inlining and instruction sets.
 #pragma once
 
-#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
-    (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
-#error \
-    "Metrikos needs IEEE arithmetic: compile this file without -ffast-math, -Ofast or their parts"
-#endif
-
-#define METRIKOS_PRAGMA(text) _Pragma(#text)
+#include <metrikos/config.hpp>
+#include <metrikos/detail/compat/flags.hpp>
 
 // METRIKOS_UNROLL            a short loop over registers
 // METRIKOS_VECTORIZE         independent iterations: SIMD lanes on the host, registers on a GPU
@@ -46,10 +41,19 @@
 #define METRIKOS_CALLS_EITHER_SIDE
 #endif
 
+// For a function that holds a host kernel. In a file with plainer flags than the library's, it is
+// compiled for the library's instructions, which the program needs anyway. Clang is left out,
+// since it would then fuse a user's metric there and not in `distance`.
+#if defined(METRIKOS_LIBRARY_TARGET) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+#define METRIKOS_ON_LIBRARY_TARGET __attribute__((target(METRIKOS_LIBRARY_TARGET), flatten))
+#else
+#define METRIKOS_ON_LIBRARY_TARGET
+#endif
+
 // For a function in which nothing is fused into a multiply-add. Only GCC needs it: that fuses the
 // same source in one loop and not in another.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
-#define METRIKOS_UNFUSED __attribute__((noinline, flatten, optimize("fp-contract=off")))
+#define METRIKOS_UNFUSED METRIKOS_HOST_KERNEL __attribute__((optimize("fp-contract=off")))
 #else
 #define METRIKOS_UNFUSED __attribute__((always_inline)) inline
 #endif
@@ -71,4 +75,4 @@
 #define METRIKOS_HOST_INLINE __attribute__((always_inline)) inline
 
 // For a function that holds a host's hot loop: it is inlined nowhere, and everything in it is.
-#define METRIKOS_HOST_KERNEL __attribute__((noinline, flatten))
+#define METRIKOS_HOST_KERNEL METRIKOS_ON_LIBRARY_TARGET __attribute__((noinline, flatten))

@@ -11,6 +11,7 @@
 
 #include <metrikos/detail/compat/compiler.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class View>
@@ -30,6 +31,9 @@ inline constexpr bool is_supported_space = is_host_space<Space>;
 template <>
 inline constexpr bool is_supported_space<Kokkos::Experimental::HPX> = false;
 #endif
+
+/// Before Kokkos 4, all the instances of a host space use one block of scratch, without a lock.
+inline constexpr bool host_launches_share_scratch = KOKKOS_VERSION < 40000;
 
 /// The host memory that the space copies to and from fastest.
 template <class Space>
@@ -113,8 +117,8 @@ auto light_weight(const Policy& policy) {
 /// Kokkos' default index is 32 bits wide on GPUs.
 template <class... Properties, class Space>
 auto range_policy(const Space& space, std::int64_t count) {
-  return light_weight(
-      Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, Properties...>(space, 0, count));
+  return Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>, Properties...>(space, 0,
+                                                                                    count);
 }
 
 /// Scratch is only 8-byte aligned, so a team asks for this much to hold `count` of T.
@@ -174,3 +178,4 @@ struct MergingReducer {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -8,6 +8,7 @@
 #include <metrikos/detail/reduce/sources.hpp>
 #include <metrikos/reducers/moments.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Writes each value less its column's mean, in the column's unit, times the root of its weight.
@@ -111,3 +112,4 @@ struct DotProduct {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

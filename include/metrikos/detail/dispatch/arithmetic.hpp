@@ -7,6 +7,7 @@
 #include <metrikos/metrics/integers.hpp>
 #include <metrikos/ops/promotion.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class T>
@@ -70,3 +71,4 @@ struct DistanceArithmetic {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

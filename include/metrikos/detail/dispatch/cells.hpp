@@ -6,6 +6,7 @@
 #include <metrikos/detail/cells/kernels.hpp>
 #include <metrikos/detail/dispatch/tuning.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <int Count, class Space>
@@ -32,7 +33,7 @@ void integrate_cells_up_to(Call<Space>& call, const CellBatch& batch, int budget
           space, int(ceil_div<Index>(count, Whole::team_size)), Whole::team_size);
       policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes<double>(
                                      Whole::team_size * int(batch.moments.columns | 1))));
-      Kokkos::parallel_for(call.label("whole"), light_weight(policy), Whole{own, panelled});
+      launch_kernel(call.label("whole"), policy, Whole{own, panelled});
     }
 
     for_each_by_squad(call.label("panelled"), space, panelled.among(count).count, 1,
@@ -53,3 +54,4 @@ void integrate_cells(Call<Space>& call, const CellBatch& batch, int budget) {
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

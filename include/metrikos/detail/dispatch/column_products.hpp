@@ -9,6 +9,7 @@
 #include <metrikos/detail/pairs/store.hpp>
 #include <metrikos/reducers/sums.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// The rows come in equal chunks, the last padded with zeros. Those give the pairs engine enough
@@ -32,13 +33,13 @@ ChunkedMatrix chunked(Index rows, Index columns) {
 
 /// Returns false, having done nothing, unless Kokkos Kernels has the vendor's GEMM for this space.
 template <class Space>
-bool multiply_by_gemm(const Space& /*space*/, const double* /*z*/, Index /*rows*/,
-                      Index /*columns*/, double* /*products*/) {
+bool multiply_by_gemm(Call<Space>& /*call*/, const double* /*z*/, Index /*rows*/, Index /*columns*/,
+                      double* /*products*/) {
   return false;
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
-bool multiply_by_gemm(const Kokkos::Cuda& space, const double* z, Index rows, Index columns,
+bool multiply_by_gemm(Call<Kokkos::Cuda>& call, const double* z, Index rows, Index columns,
                       double* products);
 #endif
 
@@ -65,7 +66,7 @@ void column_products(Call<Space>& call, const double* z, const ChunkedMatrix& sh
       return run_reduction(call, problem);
     }
     if (d >= tuning::narrowest_gemm_covariance &&
-        multiply_by_gemm(call.space(), z, shape.rows(), d, products))
+        multiply_by_gemm(call, z, shape.rows(), d, products))
       return;
   }
   double* const parts = shape.chunks == 1
@@ -96,3 +97,4 @@ void centred_products(Call<Space>& call, CentreKernel<Source> centre, double* pr
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -6,6 +6,7 @@
 #include <metrikos/metrics/counts.hpp>
 #include <metrikos/metrics/integers.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// The degree of the ByteSum that a formula is on bytes, or 0. Tensor cores do the real squares.
@@ -60,3 +61,4 @@ void with_encoded(Call<Space>& call, const Stack<const X>& x, const Stack<const 
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

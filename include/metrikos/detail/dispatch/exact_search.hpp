@@ -8,6 +8,7 @@
 #include <metrikos/detail/dispatch/host_pairs.hpp>
 #include <metrikos/detail/search/choose.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Runs `collector` on the pairs of x and y. The kernel depends on the shape of the whole search,
@@ -192,3 +193,4 @@ class ExactNearest {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

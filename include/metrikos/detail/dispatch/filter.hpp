@@ -9,6 +9,7 @@
 #include <metrikos/detail/filter/kernel.hpp>
 #include <metrikos/detail/filter/refine.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Stands for the filter's tile where there is no filter.
@@ -42,8 +43,8 @@ class FilterPoints {
         rounded_(room(call, points.rows, Role::nearest_case)) {
     const Kokkos::TeamPolicy<Space, Kokkos::LaunchBounds<256, 1>> team(
         call.space(), 1, is_host_space<Space> ? 1 : 256);
-    Kokkos::parallel_for(call.label("frame"), light_weight(team),
-                         FrameKernel<T>{Decoded<T>(points), steps_ * Atom::depth, centre_, units_});
+    launch_kernel(call.label("frame"), team,
+                  FrameKernel<T>{Decoded<T>(points), steps_ * Atom::depth, centre_, units_});
     round(call, points, points.rows, Role::nearest_case, rounded_);
   }
 
@@ -166,3 +167,4 @@ template <class Space, class T>
 class Filter<NoFilter, Space, T> {};
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -8,6 +8,7 @@
 #include <metrikos/metrics/periodic.hpp>
 #include <metrikos/metrics/weighted.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// For each kind of metric:
@@ -269,3 +270,4 @@ auto exchanged(Formula formula) {
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -6,6 +6,7 @@
 #include <metrikos/detail/dispatch/search_points.hpp>
 #include <metrikos/detail/primitives/sort_rows.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Queues the work that takes k or more sorted candidates for each query. Row i is for query
@@ -50,3 +51,4 @@ class NearestBlocks {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

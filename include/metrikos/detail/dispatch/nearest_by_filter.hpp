@@ -3,6 +3,7 @@
 
 #include <metrikos/detail/dispatch/nearest_blocks.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class Space, class T, class Tile, class Formula>
@@ -59,3 +60,4 @@ void find_nearest_by_filter(Call<Space>& call, const tuning::Search& tuning,
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

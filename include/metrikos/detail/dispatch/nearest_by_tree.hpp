@@ -4,6 +4,7 @@
 #include <metrikos/detail/dispatch/nearest_blocks.hpp>
 #include <metrikos/detail/spatial/nearest.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// A tree does not help a query that is about equally far from many points, such as an outlier. A
@@ -39,10 +40,9 @@ void find_nearest_by_tree(Call<Space>& call, const tuning::Search& tuning, const
     Kokkos::TeamPolicy<Space, Kokkos::Schedule<Kokkos::Dynamic>, Kokkos::LaunchBounds<384, 2>>
     policy(call.space(), int(ceil_div<Index>(warps, each)), largest_squad<Space>);
     policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes<Entry>(search.lanes * room)));
-    Kokkos::parallel_for(
-        call.label("tree_nearest"), light_weight(policy),
-        Kernel{search, first, warps, each, int(k), best, rows,
-               tuning.tree_patience * (32 + k) + y.rows / 8192, leftovers, most_left});
+    launch_kernel(call.label("tree_nearest"), policy,
+                  Kernel{search, first, warps, each, int(k), best, rows,
+                         tuning.tree_patience * (32 + k) + y.rows / 8192, leftovers, most_left});
     const Index count = std::min(warps * search.lanes, x.rows - first * search.lanes);
     sink(0, Subset{{count}, rows}, {best, count, k, k, 1});
   }
@@ -58,3 +58,4 @@ void find_nearest_by_tree(Call<Space>& call, const tuning::Search& tuning, const
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

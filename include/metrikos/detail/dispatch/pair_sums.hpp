@@ -8,6 +8,7 @@
 #include <metrikos/detail/pair_sums/reduce.hpp>
 #include <metrikos/detail/pairs/pack.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Calls `run(walk)`. There is at least one query.
@@ -75,9 +76,9 @@ void count_walk(Call<Space>& call, const Walk& walk, const std::vector<double>& 
   Kokkos::TeamPolicy<Space, Bounds<128, 4, most_scratch>> policy(call.space(), int(teams),
                                                                  team_size);
   policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes<std::uint32_t>(shared_bins)));
-  Kokkos::parallel_for(
-      call.label(Walk::name), light_weight(policy),
-      HistogramKernel<Walk, Count>{walk, walk.items(), run, bins, shared_bins, counts});
+  launch_kernel(call.label(Walk::name), policy,
+                HistogramKernel<Walk, Count>{walk, walk.items(), run, bins, shared_bins, counts});
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

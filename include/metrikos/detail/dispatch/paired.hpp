@@ -7,6 +7,7 @@
 #include <metrikos/detail/dispatch/reduce.hpp>
 #include <metrikos/detail/pairs/paired.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Folds the rows with `formula`. `pairs` measures again any that it cannot finish.
@@ -60,3 +61,4 @@ void run_paired(Call<Space>& call, const Matrix<const X>& x, const Matrix<const 
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -9,6 +9,7 @@
 #include <metrikos/detail/pairs/long_rows.hpp>
 #include <metrikos/detail/pairs/untiled.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class Tile, class Space>
@@ -91,3 +92,4 @@ void run_pairs(Call<Space>& call, const Matrix<const T>& x, const Matrix<const T
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -10,6 +10,7 @@
 #include <metrikos/detail/products/centre.hpp>
 #include <metrikos/detail/products/kernel.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// The temporary memory for problems of one shape, and the kernels that use it. `Fallback` is the
@@ -95,3 +96,4 @@ class ProductPath {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

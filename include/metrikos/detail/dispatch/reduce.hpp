@@ -8,6 +8,7 @@
 #include <metrikos/detail/reduce/host_sweeps.hpp>
 #include <metrikos/detail/reduce/staged.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Has `launch` run the task, and merges its parts if it has any.
@@ -60,9 +61,10 @@ void reduce_on_host(Call<Space>& call, const Problem& problem, tuning::Reduce tu
     tuning.least_split_items = std::max<Index>(tuning.least_split_items / crew.outputs, 512);
   run_split(call, task_for<VectorWalk>(problem, crew, row_outputs, {}, Sweep::long_batch, tuning),
             tuning, [&](const auto& task) {
-              run_range(call.label(way == HostWay::columns ? "host_columns" : "host_rows"),
-                        call.space(), task.blocks(), Sweep{task, way},
-                        is_tiny ? task.blocks() : block_grain);
+              run_teams<1, 1, typename Sweep::Scratch>(
+                  call.label(way == HostWay::columns ? "host_columns" : "host_rows"), call.space(),
+                  is_tiny ? 1 : std::min<Index>(task.blocks(), call.space().concurrency()),
+                  Sweep{task, way});
             });
 }
 
@@ -85,8 +87,8 @@ bool reduce_short_runs(const Call<Space>& call, Problem problem, const tuning::R
   Kokkos::TeamPolicy<Space, Bounds<largest_staged_team, 6, most_reduce_scratch>> policy(
       call.space(), int(row_tiles * problem.kept.size()), size);
   policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes<ScratchPacket>(stage.packets)));
-  Kokkos::parallel_for(
-      call.label("short_runs"), light_weight(policy),
+  launch_kernel(
+      call.label("short_runs"), policy,
       ShortRunsKernel<Problem>{problem, stage, row_outputs, int(outputs), unsigned(row_tiles)});
   return true;
 }
@@ -186,3 +188,4 @@ void run_reduction(Call<Space>& call, const Problem& problem) {
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

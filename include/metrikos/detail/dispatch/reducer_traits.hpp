@@ -16,6 +16,7 @@
 #include <metrikos/reducers/summary.hpp>
 #include <metrikos/reducers/sums.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class Reducer, class... Candidates>
@@ -224,3 +225,4 @@ struct Binding {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

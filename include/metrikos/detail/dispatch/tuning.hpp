@@ -8,6 +8,7 @@
 #include <metrikos/detail/pairs/tile.hpp>
 #include <metrikos/detail/products/multiply.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail::tuning {
 
 /// How many values of T fill a GPU's widest load.
@@ -106,7 +107,7 @@ inline constexpr Index least_host_product_pairs = 1 << 15;
 /// ...unless more than this share of the pairs of long rows would be measured again.
 inline constexpr double most_doubtful_share = 0.1;
 
-/// A user's large states would make HostTile overflow a thread's stack.
+/// A user's large states would make HostTile overflow a host's caches.
 using SmallHostTile = Tile<Side<1, 16, 2, 2>, Side<1, 16, 4, 4>, 64>;
 
 template <class T, std::size_t StateBytes>
@@ -284,3 +285,4 @@ inline constexpr Map gpu_map{32, 6, 4, 2, 1 << 16};
 inline constexpr Map host_map{256, 5, 0, 0};
 
 }  // namespace metrikos::detail::tuning
+METRIKOS_HEADER_END

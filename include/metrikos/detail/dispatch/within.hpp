@@ -8,6 +8,7 @@
 #include <metrikos/detail/primitives/scan.hpp>
 #include <metrikos/detail/primitives/sort_rows.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 struct GraphSink {
@@ -171,3 +172,4 @@ void find_within(Call<Space>& call, const tuning::Search& tuning, const Matrix<c
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

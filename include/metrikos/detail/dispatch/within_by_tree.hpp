@@ -7,6 +7,7 @@
 #include <metrikos/detail/primitives/scan.hpp>
 #include <metrikos/detail/spatial/graph.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class Out>
@@ -42,3 +43,4 @@ void find_within_by_tree(Call<Space>& call, const tuning::Search& tuning, const 
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

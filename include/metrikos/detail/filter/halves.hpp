@@ -3,6 +3,7 @@
 
 #include <metrikos/detail/filter/points.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// A squad of Atom::lanes takes a group of points.
@@ -83,3 +84,4 @@ struct RoundToHalves {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

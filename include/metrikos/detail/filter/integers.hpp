@@ -8,6 +8,7 @@
 #include <metrikos/detail/filter/pass.hpp>
 #include <metrikos/detail/products/host_block.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 using IntegerBlock = HostBlock<std::int32_t>;
@@ -215,3 +216,4 @@ struct IntegerFilterTile {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

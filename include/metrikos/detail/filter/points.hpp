@@ -10,6 +10,7 @@
 #include <metrikos/detail/products/estimate.hpp>
 #include <metrikos/detail/search/subsets.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// The formula's result grows with Σg² and nothing else.
@@ -125,8 +126,8 @@ struct FrameKernel {
     const auto scaled = [&](double square) {
       return float(std::fmin(square * scale * scale, double(FilterUnits::huge)));
     };
-    *units = {scale, scaled(4.0 * Float<Real>::min_normal), scaled(Float<Real>::max / 4),
-              float(depth + 16) * 0x1p-21F};
+    *units = {scale, scaled(double(depth + 4) * Float<Real>::min_normal),
+              scaled(Float<Real>::max / 4), float(depth + 16) * 0x1p-21F};
   }
 };
 
@@ -179,3 +180,4 @@ struct Rounding {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -5,6 +5,7 @@
 #include <metrikos/detail/backend/team.hpp>
 #include <metrikos/detail/filter/halves.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class Tile>
@@ -169,3 +170,4 @@ class ProductStream {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -5,6 +5,7 @@
 #include <metrikos/detail/search/collect.hpp>
 #include <metrikos/detail/search/radius.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// What the second pass needs of each query.
@@ -124,3 +125,4 @@ struct RefineWithin {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -8,6 +8,7 @@
 #include <metrikos/detail/map/operands.hpp>
 #include <metrikos/ops/promotion.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Which stint each iteration takes. Where an input's layout crosses the output's, neighbouring
@@ -82,3 +83,4 @@ struct MapProblem {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -4,6 +4,7 @@
 #include <metrikos/detail/map/engine.hpp>
 #include <metrikos/ops/division.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class Problem>
@@ -64,3 +65,4 @@ struct HostMapKernel {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

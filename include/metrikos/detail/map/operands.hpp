@@ -8,6 +8,7 @@
 
 #include <metrikos/core/grid.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Some consecutive positions.
@@ -103,3 +104,4 @@ struct ScalarOperand {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -8,6 +8,7 @@
 #include <metrikos/detail/backend/packet.hpp>
 #include <metrikos/detail/map/engine.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Where a stint starts, among rows along which every array has a single stride.
@@ -235,3 +236,4 @@ class PacketMapKernel {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -3,6 +3,7 @@
 
 #include <metrikos/detail/pair_sums/walks.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Each bin holds its lower edge, and the last one its upper edge too.
@@ -66,3 +67,4 @@ struct HistogramKernel {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -10,6 +10,7 @@
 #include <metrikos/detail/pairs/panel.hpp>
 #include <metrikos/metrics/formula.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Fills a patch's states by streaming the points' coordinates through scratch, a chunk at a time.
@@ -31,7 +32,7 @@ struct CoordinateSweep {
 
   template <class Team>
   METRIKOS_INLINE void accumulate(const Team& team, const Patch<Tile>& patch, Scratch& scratch,
-                                  States& states) const {
+                                  Cascade<States>& cascade, States& states) const {
     Feed<T, Rows, Tile::depth, Tile::team_size> x_feed(x, patch.rows, patch.rank);
     Feed<T, Columns, Tile::depth, Tile::team_size> y_feed(y, patch.columns, patch.rank);
     const auto start_loading = [&](int k, int remaining) {
@@ -43,7 +44,6 @@ struct CoordinateSweep {
       return x.columns - first < 2 * run_length ? int(x.columns - first) : 2 * run_length;
     };
 
-    Cascade<States> cascade;
     start_loading(0, ahead_of(0));
     for (Index run = 0;; ++run) {
       const int ahead = ahead_of(run * run_length);
@@ -180,3 +180,4 @@ struct CoordinateSweep {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -4,17 +4,27 @@
 
 #include <type_traits>
 
+#include <metrikos/detail/backend/simd.hpp>
 #include <metrikos/detail/backend/team.hpp>
+#include <metrikos/detail/pairs/cascade.hpp>
 #include <metrikos/detail/pairs/lanes.hpp>
 #include <metrikos/detail/pairs/tile.hpp>
 #include <metrikos/metrics/formula.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class TileType, class Sweep, class Consumer>
 struct PairsEngine {
   using Tile = TileType;
-  using Scratch = typename Sweep::Scratch;
+  using States = typename Sweep::States;
+
+  /// The states of a whole tile are too large for a host thread's stack.
+  struct LoneScratch : Sweep::Scratch {
+    alignas(host_line_bytes) States states;
+    Cascade<States> cascade;
+  };
+  using Scratch = std::conditional_t<Tile::team_size == 1, LoneScratch, typename Sweep::Scratch>;
 
   Sweep sweep;
   Consumer consumer;
@@ -27,24 +37,40 @@ struct PairsEngine {
     const Patch<Tile> patch{span_of<Rows>(corner.row, sweep.x.rows, row),
                             span_of<Columns>(corner.column, sweep.y.rows, column),
                             int(rank % Tile::team_size)};
-    States states;
-    sweep.accumulate(team, patch, scratch, states);
-
-    if constexpr (may_need_rescue<decltype(sweep.formula)>) {
-      if (needs_rescue(team, patch, states)) {
-        consume_with_rescue(patch, states);
-        return;
-      }
+    if constexpr (Tile::team_size == 1) {
+      run_patch(team, patch, scratch, scratch.cascade, scratch.states);
+    } else {
+      States states;
+      Cascade<States> cascade;
+      run_patch(team, patch, scratch, cascade, states);
     }
-    consume(patch, states);
   }
 
  private:
   using Rows = typename Tile::Rows;
   using Columns = typename Tile::Columns;
   using State = typename Sweep::State;
-  using States = typename Sweep::States;
   using Distance = distance_t<decltype(Sweep::formula), State>;
+
+  template <class Team>
+  METRIKOS_INLINE void run_patch(const Team& team, const Patch<Tile>& patch, Scratch& scratch,
+                                 Cascade<States>& cascade, States& states) const {
+    sweep.accumulate(team, patch, scratch, cascade, states);
+
+    if constexpr (may_need_rescue<decltype(sweep.formula)>) {
+      if (needs_rescue(team, patch, states)) {
+        if constexpr (Tile::team_size == 1) {
+          return consume_with_rescue(patch, states);
+        } else {
+          States
+              addressable;  // Rolled loops would otherwise take `states` out of a GPU's registers.
+          patch.for_each([&](int r, int c) { addressable.at[r][c] = states.at[r][c]; });
+          return consume_with_rescue(patch, addressable);
+        }
+      }
+    }
+    consume(patch, states);
+  }
 
   METRIKOS_INLINE void consume(const Patch<Tile>& patch, const States& states) const {
     const int row_slots = patch.rows.slots();
@@ -96,16 +122,13 @@ struct PairsEngine {
   }
 
   METRIKOS_INLINE void consume_with_rescue(const Patch<Tile>& patch, const States& states) const {
-    States addressable;  // Rolled loops would otherwise take `states` out of a GPU's registers.
-    patch.for_each([&](int r, int c) { addressable.at[r][c] = states.at[r][c]; });
-
     METRIKOS_DEVICE_UNROLL(1)
     for (int r = 0; r < patch.rows.live_slots(); ++r) {
       const Index i = patch.rows.first + patch.rows.offset(r);
       METRIKOS_DEVICE_UNROLL(1)
       for (int c = 0; c < patch.columns.live_slots(); ++c) {
         const Index j = patch.columns.first + patch.columns.offset(c);
-        const State& state = addressable.at[r][c];
+        const State& state = states.at[r][c];
         consumer.put(i, j,
                      sweep.formula.in_range(state) ? sweep.formula.finish(state, sweep.x.columns)
                                                    : Distance(sweep.rescue(i, j)));
@@ -115,3 +138,4 @@ struct PairsEngine {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -10,6 +10,7 @@
 #include <metrikos/detail/pairs/engine.hpp>
 #include <metrikos/detail/pairs/periodic_sweep.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class Engine, class Team>
@@ -187,3 +188,4 @@ void for_listed_pairs(const std::string& label, const Space& space, const Matrix
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

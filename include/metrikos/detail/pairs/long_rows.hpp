@@ -8,6 +8,7 @@
 #include <metrikos/detail/pairs/launch.hpp>
 #include <metrikos/detail/pairs/store.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Built-in formulas whose state is one number, and which need no coordinate's index.
@@ -28,7 +29,7 @@ struct MergeRunsKernel {
   KOKKOS_FUNCTION void operator()(Index pair) const {
     using Single = Cells<T, 1, 1>;
     const Index pairs = x.rows * y.rows;
-    Cascade<Single, 2> cascade{};
+    Cascade<Single, 3> cascade{};
     Single total{};
     for (Index first = 0; first < runs; first += cascade_radix) {
       const T* const own = states + first * pairs + pair;
@@ -78,3 +79,4 @@ void for_pairs_of_long_rows(Call<Space>& call, const Matrix<const T>& x, const M
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -8,6 +8,7 @@
 #include <metrikos/metrics/integers.hpp>
 #include <metrikos/metrics/periodic.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// A point whose coordinate k is `function(k)`.
@@ -125,6 +126,13 @@ KOKKOS_FUNCTION double rescued(const Formula& formula, const U& u, const V& v, I
     return rescued_power_sum(formula, computed_point(gap),
                              computed_point([](Index) { return 0.0; }), d);
   } else if constexpr (is_power_sum<Formula>) {
+    if constexpr (std::is_same_v<T, float> && !has_long_step<Formula>) {
+      double wide = 0;  // It holds a float's small powers.
+      METRIKOS_DEVICE_UNROLL(1)
+      for (Index k = 0; k < d; ++k)
+        step(formula, wide, as_coordinate<double>(u[k]), as_coordinate<double>(v[k]), k);
+      if (wide == 0 || formula.in_range(wide)) return formula.finish(wide, d);
+    }
     return rescued_power_sum(formula, scaled(u, 1), scaled(v, 1), d);
   } else {  // A ratio, which is the same at any scale.
     state_t<Formula, double> state{};
@@ -219,3 +227,4 @@ METRIKOS_INLINE bool measure_together(const Formula& formula, const U& u, const 
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -8,6 +8,7 @@
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/detail/backend/divisor.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 // An encoding turns a row into `words_for(d)` values of type `Word`.
@@ -118,3 +119,4 @@ Stack<const typename Encoding::Word> packed(Call<Space>& call, const Stack<const
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

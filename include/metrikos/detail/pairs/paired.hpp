@@ -4,6 +4,7 @@
 #include <metrikos/detail/pairs/untiled.hpp>
 #include <metrikos/reducers/batch.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class X, class Y>
@@ -86,3 +87,4 @@ struct DistanceSink {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

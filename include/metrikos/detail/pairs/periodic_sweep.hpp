@@ -5,6 +5,7 @@
 #include <metrikos/detail/pairs/rescue.hpp>
 #include <metrikos/metrics/periodic.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Fills a patch's states from whole points in a box. Each is prepared once, on its way to scratch.
@@ -22,7 +23,7 @@ struct PeriodicSweep {
 
   template <class Team>
   METRIKOS_INLINE void accumulate(const Team& team, const Patch<Tile>& patch, Scratch& scratch,
-                                  States& states) const {
+                                  Cascade<States>& /*for long rows*/, States& states) const {
     load(x, patch.rows, patch.rank, scratch.x);
     load(y, patch.columns, patch.rank, scratch.y);
     finish_copies(team);
@@ -75,3 +76,4 @@ struct PeriodicSweep {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -6,6 +6,7 @@
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/detail/backend/floating.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// weight * gap^degree, with the binary exponents apart so that they cost the rest no precision.
@@ -17,13 +18,13 @@ struct SplitTerm {
 
   /// The base-2 logarithm of this over `other`.
   METRIKOS_INLINE double lead_over(const SplitTerm& other, double degree) const {
-    return std::fma(degree, double(gap_exponent - other.gap_exponent),
-                    double(weight_exponent - other.weight_exponent)) +
+    return fused(degree, double(gap_exponent - other.gap_exponent),
+                 double(weight_exponent - other.weight_exponent)) +
            multiply_add(degree, std::log2(gap / other.gap), std::log2(weight / other.weight));
   }
 };
 
-/// For finite u ≠ v and a positive weight.
+/// For finite u and v whose gap is not 0, and a positive weight.
 METRIKOS_INLINE SplitTerm split_term(double u, double v, double weight) {
   const bool overflows = std::fabs(u - v) > Float<double>::max;
   SplitTerm term{};
@@ -49,7 +50,7 @@ KOKKOS_FUNCTION double rescued_power_sum(const Formula& formula, const U& u, con
     const double v_k = v[k];
     if (!(std::isfinite(u_k) && std::isfinite(v_k) && std::isfinite(weight))) {
       unbounded += weight * std::fabs(u_k - v_k);
-    } else if (u_k != v_k && weight > 0) {
+    } else if (u_k - v_k != 0 && weight > 0) {
       const SplitTerm term = split_term(u_k, v_k, weight);
       const double lead =
           sum == 0 ? Float<double>::infinity : term.lead_over(largest, formula.degree());
@@ -74,10 +75,11 @@ KOKKOS_FUNCTION double rescued_power_sum(const Formula& formula, const U& u, con
   const double whole = largest.weight_exponent + sum_exponent;
   const double root = formula.root();
   const double exponent = clamp(std::rint((whole + rest) / root), -8192.0, 8192.0);
-  const double factor = std::exp2((std::fma(-exponent, root, whole) + rest) / root);
+  const double factor = std::exp2((fused(-exponent, root, whole) + rest) / root);
   const bool is_squared = formula.degree() != root;
   return std::ldexp(factor * largest.gap * (is_squared ? largest.gap : 1),
                     int(exponent) + largest.gap_exponent * (is_squared ? 2 : 1));
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -7,6 +7,7 @@
 #include <metrikos/detail/backend/simd.hpp>
 #include <metrikos/detail/pairs/tile.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// A distance as an element of the output. Whole ones saturate.
@@ -114,3 +115,4 @@ struct Store {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

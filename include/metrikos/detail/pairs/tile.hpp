@@ -8,6 +8,7 @@
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/detail/pairs/cascade.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// One side of a tile: `Threads` threads with `Slots` points each, `Block` of them in registers at
@@ -132,3 +133,4 @@ struct TileList {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

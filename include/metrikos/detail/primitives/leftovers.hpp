@@ -1,8 +1,10 @@
 #pragma once
 
 #include <metrikos/core/call.hpp>
+#include <metrikos/detail/backend/atomics.hpp>
 #include <metrikos/detail/backend/squad.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// The first few rows, or those that an earlier kernel listed.
@@ -35,7 +37,7 @@ struct Leftovers {
 
   /// Returns false, and adds nothing, if there are already `most`.
   METRIKOS_INLINE bool add_up_to(Index most, Index i) const {
-    if (*static_cast<const volatile Index*>(count) >= most) return false;
+    if (load_relaxed(count) >= most) return false;
     const Index number = Kokkos::atomic_fetch_add(count, Index{1});
     if (number < most) {
       rows[number] = i;
@@ -60,3 +62,4 @@ void clear(const Call<Space>& call, const Leftovers& first, const Leftovers& sec
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

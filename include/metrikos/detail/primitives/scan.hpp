@@ -2,6 +2,7 @@
 
 #include <metrikos/core/call.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class Count>
@@ -20,8 +21,10 @@ struct OffsetsKernel {
 /// Replaces each of `size` counts by the sum of those before it, and writes the total after them.
 template <class Space, class Count>
 void counts_to_offsets(const Call<Space>& call, Count* values, Index size) {
-  Kokkos::parallel_scan(call.label("offsets"), range_policy(call.space(), size + 1),
+  const auto turn = turn_to_launch();
+  Kokkos::parallel_scan(call.label("offsets"), light_weight(range_policy(call.space(), size + 1)),
                         OffsetsKernel<Count>{values, size});
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -8,6 +8,7 @@
 #include <metrikos/core/call.hpp>
 #include <metrikos/detail/primitives/scan.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class SortKey, class Value>
@@ -82,3 +83,4 @@ Keyed stable_sort(Call<Kokkos::Cuda>& call, Keyed data, Keyed spare, Index size,
 #endif
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

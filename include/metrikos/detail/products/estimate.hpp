@@ -7,6 +7,7 @@
 #include <metrikos/detail/products/fragments.hpp>
 #include <metrikos/metrics/normalised.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// The formulas whose state is Σg².
@@ -57,3 +58,4 @@ struct Estimate {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

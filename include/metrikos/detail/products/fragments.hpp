@@ -9,8 +9,10 @@
 
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/detail/backend/tensor_cores.hpp>
+#include <metrikos/metrics/formula.hpp>
 #include <metrikos/reducers/arithmetic.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class T>
@@ -88,9 +90,8 @@ struct GroupReader {
   }
 
   static METRIKOS_INLINE PointSize<T> size_of(double square) {
-    constexpr double least = Float<T>::min_normal / Float<T>::epsilon / Float<T>::epsilon;
     if (square == 0) return {0, 1};
-    if (!(least <= square && square <= Float<T>::max / 16)) return {Float<T>::nan, 1};
+    if (!(least_precise<T> <= square && square <= Float<T>::max / 16)) return {Float<T>::nan, 1};
     // In this unit the norm is under 2^15, so every coordinate fits half precision.
     return {T(square),
             is_split<T> ? T(power_of_two((exponent_bound(square) + 2048) / 2 - 1038)) : 1};
@@ -151,3 +152,4 @@ METRIKOS_INLINE void add_step(const Fragment<T>* x, const Fragment<T>* y, T* sum
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

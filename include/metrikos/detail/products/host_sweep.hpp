@@ -8,6 +8,7 @@
 #include <metrikos/detail/products/estimate.hpp>
 #include <metrikos/detail/products/host_block.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Σ(u - v)², taken along the two rows.
@@ -26,7 +27,7 @@ T squared_gaps(const Vector<const T>& u, const Vector<const T>& v) {
 /// 2x·y is then at most the sum of squares, so its runs of additions lose no more than those would.
 template <class Formula, class T>
 METRIKOS_HOST_INLINE bool is_trusted(T squares, T norms) {
-  return squares > least_trusted<Formula, 2>(norms) + least_precise<T> / Float<T>::epsilon;
+  return squares > least_trusted<Formula, 2>(norms) + least_precise<T>;
 }
 
 /// Points less a centre, in groups. The last point fills the last group.
@@ -62,18 +63,22 @@ struct HostProductSweep : CoordinateSweep<Tile, T, Formula> {
 
   template <class Team>
   METRIKOS_INLINE void accumulate(const Team& team, const Patch<Tile>& patch,
-                                  typename Direct::Scratch& scratch, States& states) const {
-    if (x_operand.groups == nullptr) return Direct::accumulate(team, patch, scratch, states);
+                                  typename Direct::Scratch& scratch, Cascade<States>& cascade,
+                                  States& states) const {
+    if (x_operand.groups == nullptr)
+      return Direct::accumulate(team, patch, scratch, cascade, states);
 #ifndef __CUDA_ARCH__
-    estimate(patch, states);
+    estimate(patch, cascade, states);
 #endif
   }
 
  private:
-  __attribute__((noinline)) void estimate(const Patch<Tile>& patch, States& states) const {
+  METRIKOS_ON_LIBRARY_TARGET __attribute__((noinline)) void estimate(const Patch<Tile>& patch,
+                                                                     Cascade<States>& cascade,
+                                                                     States& states) const {
     constexpr Index longest = Index{cascade_radix} * run_length;
     const Index d = this->x.columns;
-    Cascade<States, 2> cascade;
+
     for (Index first = 0; first < d; first += longest) {
       multiply(patch, first, std::min(first + longest, d), states);
       if (d > longest)
@@ -123,3 +128,4 @@ struct HostProductSweep : CoordinateSweep<Tile, T, Formula> {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -6,6 +6,7 @@
 #include <metrikos/detail/products/operands.hpp>
 #include <metrikos/metrics/norms.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Each side has `Groups` groups of points, which `Down` by `Across` warps take in turn, and
@@ -158,3 +159,4 @@ class TileProduct {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

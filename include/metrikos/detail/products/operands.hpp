@@ -2,8 +2,10 @@
 #pragma once
 
 #include <metrikos/core/call.hpp>
+#include <metrikos/detail/backend/atomics.hpp>
 #include <metrikos/detail/products/fragments.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class Atom>
@@ -78,7 +80,7 @@ struct OperandsKernel {
       fragments[2 * step * TileGroups * Atom::lanes] = planes[0];
       fragments[(2 * step * TileGroups + 1) * Atom::lanes] = planes[1];
     }
-    if (any_low && *has_low_parts == 0) *has_low_parts = 1;
+    if (any_low && load_relaxed(has_low_parts) == 0) store_relaxed(has_low_parts, 1);
     if (warp == 0 && lane % Reader::depth_lanes == 0) {
       for (int point = 0; point < 2; ++point)
         operand.sizes[group * Atom::points + Atom::point_of(lane, point)] = sizes[point];
@@ -87,3 +89,4 @@ struct OperandsKernel {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

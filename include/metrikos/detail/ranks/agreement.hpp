@@ -12,6 +12,7 @@
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/detail/ranks/channel.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// How many rows each rank owns.
@@ -107,3 +108,4 @@ class Agreement {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -8,6 +8,9 @@
 #include <type_traits>
 #include <vector>
 
+#include <metrikos/detail/compat/flags.hpp>
+
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// These are values so that tests can shrink them. All ranks must have the same.
@@ -68,3 +71,4 @@ class Channel {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -6,6 +6,7 @@
 
 #include <metrikos/detail/search/radius.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// A radius for each point of a halo. Those of other ranks look for nothing.
@@ -80,3 +81,4 @@ struct PlaceEntriesKernel {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

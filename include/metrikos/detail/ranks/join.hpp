@@ -3,6 +3,7 @@
 
 #include <metrikos/detail/ranks/exchange.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class Formula, class State>
@@ -54,3 +55,4 @@ void join_ranks(Call<Space>& call, Agreement& ranks, const Formula& formula, Sta
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

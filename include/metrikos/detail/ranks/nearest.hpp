@@ -3,6 +3,7 @@
 
 #include <metrikos/detail/search/radius.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// The global index of each row of a block: `first` on, or listed.
@@ -75,3 +76,4 @@ struct RadiiOfNearestKernel {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -5,6 +5,7 @@
 #include <metrikos/detail/reduce/lanes.hpp>
 #include <metrikos/detail/reduce/problem.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// How an output's items are shared out.
@@ -134,3 +135,4 @@ struct MergeTask {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

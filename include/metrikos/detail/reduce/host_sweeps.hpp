@@ -1,9 +1,10 @@
-// The host's kernel for axes. An iteration takes a block of outputs along the fastest kept
-// dimension.
+// The host's kernel for axes. A team of one thread takes some blocks of outputs, each along the
+// fastest kept dimension.
 #pragma once
 
 #include <metrikos/detail/reduce/axes.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 enum class HostWay {
@@ -23,10 +24,30 @@ struct HostSweepKernel {
       VectorWalk::longest_batch<typename Problem::Formula, item_t<Source>>;
   static constexpr int most_transposed = std::max(128 / int(sizeof(item_t<Source>)), 24);
 
+  using Element = decltype(item_t<Source>::element);
+  static constexpr int pitch = long_batch + 16;
+
+  struct Scratch {
+    alignas(host_line_bytes) State totals[most_outputs];
+    alignas(host_line_bytes) State later[most_outputs];
+    alignas(host_line_bytes) Element transposed[is_plain<Source> ? most_transposed * pitch : 1];
+  };
+
   Task task;
   HostWay way;
 
-  void operator()(Index block) const {
+  void operator()(const LoneTeam& team) const {
+    Scratch& scratch = *team_storage<Scratch>(team);
+    const Index each = ceil_div<Index>(task.blocks(), team.league_size());
+    const Index end = Lesser{}((team.league_rank() + 1) * each, task.blocks());
+    for (Index block = team.league_rank() * each; block < end; ++block) run_block(block, scratch);
+  }
+
+ private:
+  using Share = typename Task::Share;
+  using Corner = SourceOffsets<Source>;
+
+  void run_block(Index block, Scratch& scratch) const {
     const Share share = task.share_of(block);
     const Corner corner = task.problem.kept.at(share.first_output);
     if (way == HostWay::short_rows) {  // Loops would cost a point's coordinates more than they do.
@@ -35,24 +56,19 @@ struct HostSweepKernel {
       return fill_short_rows<Fold::looped, batch_size>(share, corner);
     }
 
-    Uninitialized<State, most_outputs> storage;
-    State* const totals = storage.data();
+    State* const totals = scratch.totals;
     std::fill_n(totals, share.outputs, task.problem.formula.identity());
     for (Index run = share.first_run; run < share.last_run; ++run) {
       const Corner start = corner.plus(1, task.problem.runs.at(run))
                                .plus(share.first_item, task.problem.run.strides);
       if (way == HostWay::columns) {
-        add_columns(start, share, run == share.first_run, totals);
+        add_columns(start, share, run == share.first_run, totals, scratch.later);
       } else {
-        add_rows(start, share, run == share.first_run, totals);
+        add_rows(start, share, run == share.first_run, totals, scratch.transposed);
       }
     }
     emit(share, corner, totals);
   }
-
- private:
-  using Share = typename Task::Share;
-  using Corner = SourceOffsets<Source>;
 
   // Each of these is a function of its own, with a copy of the problem that stores provably leave
   // alone. GCC optimises the loops much better so.
@@ -67,18 +83,13 @@ struct HostSweepKernel {
     }
   }
 
-  METRIKOS_HOST_KERNEL void add_rows(Corner start, Share share, bool is_first,
-                                     State* totals) const {
+  METRIKOS_HOST_KERNEL void add_rows(Corner start, Share share, bool is_first, State* totals,
+                                     [[maybe_unused]] Element* copy) const {
     Problem problem = task.problem;
     Corner step = problem.kept.dimensions[0].strides;
     Corner along = problem.run.strides;
     const bool transposes = way == HostWay::transposed;
     const Index turn = transposes ? long_batch : share.items;
-    using Element = decltype(item_t<Source>::element);
-    constexpr int pitch = long_batch + 16;
-    [[maybe_unused]] alignas(host_line_bytes)
-        Uninitialized<Element, is_plain<Source> ? most_transposed * pitch : 1>
-            copy;
 
     for (Index item = 0; item < share.items; item += turn, is_first = false) {
       const Index count = Lesser{}(share.items - item, turn);
@@ -89,9 +100,9 @@ struct HostSweepKernel {
           const Element* const rows = task.problem.source.data + first.of[0];
           copy_transposed(rows, task.problem.run.strides.of[0],
                           task.problem.kept.dimensions[0].strides.of[0], int(count), share.outputs,
-                          copy.data(), pitch);
+                          copy, pitch);
           prefetched = rows;
-          problem.source.data = copy.data();
+          problem.source.data = copy;
           first.of[0] = 0;
           step.of[0] = pitch;
           along.of[0] = 1;
@@ -131,16 +142,15 @@ struct HostSweepKernel {
   }
 
   /// The outputs are adjacent in each operand.
-  METRIKOS_HOST_KERNEL void add_columns(Corner start, Share share, bool is_first,
-                                        State* totals) const {
+  METRIKOS_HOST_KERNEL void add_columns(Corner start, Share share, bool is_first, State* totals,
+                                        State* later) const {
     const Problem& problem = task.problem;
-    Uninitialized<State, most_outputs> later;
     for (Index item = 0; item < share.items; item += batch_size, is_first = false) {
       of_each(start.plus(item, problem.run.strides),
               int(Lesser{}(share.items - item, Index{batch_size})), share.outputs,
-              is_first ? totals : later.data());
+              is_first ? totals : later);
       for (int i = 0; i < share.outputs && !is_first; ++i)
-        problem.formula.merge(totals[i], later.data()[i]);
+        problem.formula.merge(totals[i], later[i]);
     }
   }
 
@@ -158,3 +168,4 @@ struct HostSweepKernel {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -15,6 +15,7 @@
 #include <metrikos/detail/backend/packet.hpp>
 #include <metrikos/detail/reduce/walk.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 inline constexpr int largest_reduce_team = 256;
@@ -117,10 +118,8 @@ void run_task(const std::string& label, const Space& space, const Task& task, co
                                             : std::min(threads * state_bytes, most_reduce_scratch);
     Kokkos::TeamPolicy<Space, Bounds<threads, resident, scratch>> policy(
         space, int(std::min<Index>(workers, std::numeric_limits<int>::max())), size);
-    Kokkos::parallel_for(label,
-                         light_weight(policy.set_scratch_size(
-                             0, Kokkos::PerTeam(scratch_bytes<ScratchPacket>(packets)))),
-                         LanesKernel<Task>{task, crew, first_half, packets});
+    policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes<ScratchPacket>(packets)));
+    launch_kernel(label, policy, LanesKernel<Task>{task, crew, first_half, packets});
   }
 }
 
@@ -143,3 +142,4 @@ METRIKOS_INLINE State merged(const Formula& formula, const State* states, Index 
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -8,6 +8,7 @@
 #include <metrikos/detail/reduce/sources.hpp>
 #include <metrikos/ops/comparison.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class T>
@@ -75,3 +76,4 @@ struct MappedElements {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -5,6 +5,7 @@
 #include <metrikos/ops/promotion.hpp>
 #include <metrikos/reducers/extremes.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class Out>
@@ -70,3 +71,4 @@ struct Problem {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -6,6 +6,7 @@
 #include <metrikos/detail/reduce/lanes.hpp>
 #include <metrikos/detail/reduce/problem.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 struct Stretch {
@@ -150,3 +151,4 @@ struct SegmentedTask {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -6,6 +6,7 @@
 #include <metrikos/core/grid.hpp>
 #include <metrikos/reducers/batch.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 template <class T>
@@ -129,3 +130,4 @@ struct PickedLine {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -4,6 +4,7 @@
 #include <metrikos/detail/reduce/axes.hpp>
 #include <metrikos/detail/reduce/stage.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// For short runs: a team loads one tile, and each thread reduces whole outputs.
@@ -84,3 +85,4 @@ struct StagedTask : AxesTask<LaneWalk, Problem> {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -3,6 +3,7 @@
 
 #include <metrikos/detail/search/collect.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 struct OpenLists {
@@ -88,3 +89,4 @@ struct Choose {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -1,11 +1,13 @@
 // The pairs engine's consumer for searches, and the kernels that feed it.
 #pragma once
 
+#include <metrikos/detail/backend/atomics.hpp>
 #include <metrikos/detail/backend/rare.hpp>
 #include <metrikos/detail/pairs/launch.hpp>
 #include <metrikos/detail/search/lists.hpp>
 #include <metrikos/detail/search/measurer.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Which pairs reach the lists.
@@ -29,8 +31,8 @@ struct Collector {
   /// No farther point is wanted, of those from number `first` on.
   template <class Distance>
   METRIKOS_INLINE Distance limit(Index i, Index first) const {
-    Candidate bound = lists.bounds[i];
-    if (keep == Keep::nearest) bound = unsqueezed(bound.key);
+    const Candidate bound =
+        keep == Keep::nearest ? unsqueezed(load_relaxed(&lists.bounds[i].key)) : lists.bounds[i];
     const bool loses_ties = points.is_whole() && bound.index <= first && bound.key != 0;
     const Key zeros = std::is_floating_point_v<Distance> && bound.key == key_of(Distance()) ? 2 : 1;
     return distance_of<Distance>(bound.key - (loses_ties ? zeros : 0));
@@ -41,7 +43,7 @@ struct Collector {
     if (keep == Keep::all) {
       lists[i][j] = candidate;
     } else if (keep == Keep::nearest) {
-      if (squeezed(candidate) < lists.bounds[i].key)
+      if (squeezed(candidate) < load_relaxed(&lists.bounds[i].key))
         Kokkos::atomic_fetch_min(&lists.bounds[i].key, squeezed(candidate));
     } else if (candidate < lists.bounds[i] && candidate.index != self + queries[i]) {
       if (!in_gpu_code && keep == Keep::best) return lists.keep_best(i, candidate);
@@ -211,3 +213,4 @@ struct CollectUntiledKernel {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -3,10 +3,12 @@
 
 #include <algorithm>
 
+#include <metrikos/detail/backend/atomics.hpp>
 #include <metrikos/detail/primitives/select.hpp>
 #include <metrikos/detail/search/candidate.hpp>
 #include <metrikos/detail/search/subsets.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 struct Lists {
@@ -29,9 +31,7 @@ struct Lists {
   }
 
   /// Other threads may be appending.
-  METRIKOS_INLINE Index count_so_far(Index i) const {
-    return *static_cast<const volatile Index*>(counts + i);
-  }
+  METRIKOS_INLINE Index count_so_far(Index i) const { return load_relaxed(counts + i); }
 
   METRIKOS_INLINE void append(Index i, const Candidate& candidate) const {
     const Index place = Kokkos::atomic_fetch_add(counts + i, Index{1});
@@ -98,3 +98,4 @@ METRIKOS_INLINE void copy_best(const Squad& squad, Candidate* list, Index count,
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

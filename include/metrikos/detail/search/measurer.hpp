@@ -3,6 +3,7 @@
 #include <metrikos/detail/pairs/measure.hpp>
 #include <metrikos/detail/search/candidate.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// Measures one pair at a time.
@@ -22,3 +23,4 @@ struct Measurer {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

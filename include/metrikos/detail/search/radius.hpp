@@ -5,6 +5,7 @@
 
 #include <metrikos/detail/search/lists.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// A search's radius: one number, or one for each query.
@@ -79,3 +80,4 @@ struct CopyCounts {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

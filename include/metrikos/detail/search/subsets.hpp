@@ -8,6 +8,7 @@
 #include <metrikos/detail/backend/divisor.hpp>
 #include <metrikos/detail/primitives/leftovers.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// One row from each of `size` equal stretches, at a hashed place, and the stretches shuffled. No
@@ -78,3 +79,4 @@ Matrix<const T> gathered(const Call<Space>& call, const Matrix<const T>& from, c
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -10,6 +10,7 @@
 #include <metrikos/metrics/norms.hpp>
 #include <metrikos/metrics/periodic.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// How long a gap is in the Euclidean norm, over its distance by a formula or the root of that.
@@ -125,8 +126,11 @@ struct Chart {
     Spot place;
     METRIKOS_UNROLL
     for (int k = 0; k < 3; ++k) {
-      const double scaled = clamp<double>(box.prepare(point[k] - centre[k], k) * scale,
-                                          -edge_of_chart, edge_of_chart);
+      const double gap = box.prepare(point[k] - centre[k], k);
+      // Along an open axis the gap may overflow, although the place is near.
+      const double offset =
+          std::isinf(gap) ? (point[k] / 2 - centre[k] / 2) * (2 * scale) : gap * scale;
+      const double scaled = clamp<double>(offset, -edge_of_chart, edge_of_chart);
       place.at[k] = is_finite ? float(scaled) : 2 * edge_of_chart;
     }
     return place;
@@ -222,3 +226,4 @@ struct ChartKernel {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

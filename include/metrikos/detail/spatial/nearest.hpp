@@ -4,6 +4,7 @@
 #include <metrikos/detail/search/lists.hpp>
 #include <metrikos/detail/spatial/probe.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// The worst is on top. A float's candidate is squeezed into one key.
@@ -146,3 +147,4 @@ struct TreeNearestKernel {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

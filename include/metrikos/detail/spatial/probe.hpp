@@ -6,6 +6,7 @@
 #include <metrikos/detail/search/radius.hpp>
 #include <metrikos/detail/spatial/tree.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 /// The queries are ordered like the points.
@@ -229,3 +230,4 @@ METRIKOS_INLINE void for_leaves_within(const TreeSearch<T, Formula>& search,
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -1,9 +1,11 @@
 // Points in the order of a curve, and a complete binary tree of boxes around runs of them.
 #pragma once
 
+#include <metrikos/detail/backend/atomics.hpp>
 #include <metrikos/detail/primitives/sort.hpp>
 #include <metrikos/detail/spatial/curve.hpp>
 
+METRIKOS_HEADER_BEGIN
 namespace metrikos::detail {
 
 inline constexpr int leaf_size = 32;
@@ -110,7 +112,8 @@ struct ArrangeKernel {
       to.sites[position] = site_of(row, order[position]);
       unfolded = unfolding(row);
       const float blur = chart->blur_of(site_of(row, 0));
-      if (most_blur != nullptr && blur > *most_blur) Kokkos::atomic_fetch_max(most_blur, blur);
+      if (most_blur != nullptr && blur > 0 && blur > load_relaxed(most_blur))
+        Kokkos::atomic_fetch_max(most_blur, blur);
     }
     const Spot place = chart->place_of(unfolded);
     for (int k = 0; k < 3; ++k)
@@ -202,3 +205,4 @@ Tree<T> tree_of(Call<Space>& call, const Matrix<const T>& points, const Unfoldin
 }
 
 }  // namespace metrikos::detail
+METRIKOS_HEADER_END

@@ -1,0 +1,39 @@
+// Reads and writes of a value that other threads of the same kernel may be changing. Kokkos 3.4 has
+// no public atomic_load, and later versions may turn a GPU's load into a compare-and-swap.
+#pragma once
+
+#include <cstdint>
+
+#include <metrikos/detail/backend/floating.hpp>
+
+METRIKOS_HEADER_BEGIN
+namespace metrikos::detail {
+
+/// T has 4 or 8 bytes.
+template <class T>
+METRIKOS_INLINE T load_relaxed(const T* address) {
+#ifdef __CUDA_ARCH__
+  std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t> bits;
+  if constexpr (sizeof(T) == 4) {
+    asm volatile("ld.relaxed.gpu.b32 %0, [%1];" : "=r"(bits) : "l"(address));
+  } else {
+    asm volatile("ld.relaxed.gpu.b64 %0, [%1];" : "=l"(bits) : "l"(address));
+  }
+  return bit_cast<T>(bits);
+#else
+  T value;
+  __atomic_load(address, &value, __ATOMIC_RELAXED);
+  return value;
+#endif
+}
+
+METRIKOS_INLINE void store_relaxed(int* address, int value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.relaxed.gpu.b32 [%0], %1;" : : "l"(address), "r"(value) : "memory");
+#else
+  __atomic_store_n(address, value, __ATOMIC_RELAXED);
+#endif
+}
+
+}  // namespace metrikos::detail
+METRIKOS_HEADER_END

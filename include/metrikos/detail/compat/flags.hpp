@@ -1,0 +1,62 @@
+// Makes the library's code independent of the flags of the file that includes it, or refuses that
+// file. Every header puts its code between METRIKOS_HEADER_BEGIN and METRIKOS_HEADER_END, so that
+// the caller's own code keeps the caller's flags.
+#pragma once
+
+#define METRIKOS_PRAGMA(text) _Pragma(#text)
+
+// GCC has no pragma that undoes these flags, but it reveals each of them.
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
+    defined(__NO_SIGNED_ZEROS__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) || \
+    (defined(__GCC_IEC_559) && __GCC_IEC_559 == 0)
+#error \
+    "Metrikos needs IEEE arithmetic: add -fno-fast-math (with icpx, -fp-model=precise) after this file's other flags"
+#endif
+
+#if defined(__FLT_EVAL_METHOD__) && (__FLT_EVAL_METHOD__ == 2 || __FLT_EVAL_METHOD__ < 0)
+#error "Metrikos needs IEEE arithmetic, without the x87's extra digits: add -msse2 -mfpmath=sse"
+#endif
+
+static_assert(sizeof(1.0) == sizeof(double),
+              "Metrikos needs IEEE arithmetic: add -fno-single-precision-constant");
+
+// A file with plainer flags than the library's is warned that it passes wide vectors in another
+// way. No such vector crosses a call that is not inlined.
+#ifdef __NVCC__
+#define METRIKOS_WARNINGS_BEGIN
+#define METRIKOS_WARNINGS_END
+#else
+#define METRIKOS_WARNINGS_BEGIN \
+  METRIKOS_PRAGMA(GCC diagnostic push) METRIKOS_PRAGMA(GCC diagnostic ignored "-Wpsabi")
+#define METRIKOS_WARNINGS_END METRIKOS_PRAGMA(GCC diagnostic pop)
+#endif
+
+#if defined(__clang__) && !defined(__CUDA_ARCH__)
+
+// On a target without float_control, reassociation stays off for the rest of the file.
+#define METRIKOS_HEADER_BEGIN                                   \
+  METRIKOS_WARNINGS_BEGIN                                       \
+  METRIKOS_PRAGMA(clang diagnostic ignored "-Wignored-pragmas") \
+  METRIKOS_PRAGMA(float_control(precise, on, push))             \
+  METRIKOS_PRAGMA(clang fp reassociate(off))
+#define METRIKOS_HEADER_END METRIKOS_PRAGMA(float_control(pop)) METRIKOS_WARNINGS_END
+
+// -fno-honor-nans and -fno-honor-infinities define no macro, and outlast the pragma. Only with one
+// of them can the optimiser answer these questions about a number that it does not know.
+#if __has_attribute(error) && !defined(__NVCC__)
+namespace metrikos::detail {
+__attribute__((error("Metrikos needs IEEE arithmetic: add -fhonor-nans -fhonor-infinities"))) void
+refuse_finite_math();
+
+__attribute__((used)) static void check_finite_math(double unknown) {
+  if (__builtin_constant_p(__builtin_isnan(unknown)) ||
+      __builtin_constant_p(__builtin_isinf(unknown)))
+    refuse_finite_math();
+}
+}  // namespace metrikos::detail
+#endif
+
+#else
+#define METRIKOS_HEADER_BEGIN METRIKOS_WARNINGS_BEGIN
+#define METRIKOS_HEADER_END METRIKOS_WARNINGS_END
+#endif
