@@ -50,10 +50,10 @@ def layer_of(header: str) -> int:
 
 
 def is_shielded(text: str) -> bool:
-    before, _, rest = text.partition("\nMETRIKOS_HEADER_BEGIN\n")
+    before, _, rest = text.partition("\nMETRIKOS_IEEE_BEGIN\n")
     if "\nnamespace " in before:
         return False
-    return not rest or (rest.endswith("\nMETRIKOS_HEADER_END\n") and "#include" not in rest)
+    return not rest or (rest.endswith("\nMETRIKOS_IEEE_END\n") and "#include" not in rest)
 
 
 def main() -> int:
@@ -65,8 +65,8 @@ def main() -> int:
             if layer_of(included) > layer_of(header):
                 print(f"{header} includes {included}, from a later layer")
                 faults += 1
-        if not is_shielded(path.read_text()) and header != "detail/compat/flags.hpp":
-            print(f"{header} has code outside METRIKOS_HEADER_BEGIN and METRIKOS_HEADER_END")
+        if not is_shielded(path.read_text()) and header != "detail/compat/ieee.hpp":
+            print(f"{header} has code outside METRIKOS_IEEE_BEGIN and METRIKOS_IEEE_END")
             faults += 1
     return 1 if faults else 0
 

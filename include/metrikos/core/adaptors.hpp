@@ -7,7 +7,7 @@
 
 #include <metrikos/core/checks.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -76,4 +76,4 @@ auto expanded(const View& view, int axis) {
 }
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

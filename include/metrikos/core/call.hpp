@@ -11,7 +11,7 @@
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/detail/backend/launch.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class On>
@@ -175,4 +175,4 @@ class Call : public Checks {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

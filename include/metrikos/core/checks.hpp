@@ -11,7 +11,7 @@
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/detail/compat/kokkos.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 inline constexpr int max_rank = 4;
@@ -104,4 +104,4 @@ class Checks {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

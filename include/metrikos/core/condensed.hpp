@@ -5,7 +5,7 @@
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -28,4 +28,4 @@ METRIKOS_INLINE constexpr std::int64_t condensed_index(std::int64_t n, std::int6
 }
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -5,7 +5,7 @@
 
 #include <metrikos/core/workspace.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 template <class Space>
@@ -42,4 +42,4 @@ class Context {
 };
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -7,7 +7,7 @@
 #include <metrikos/core/elements.hpp>
 #include <metrikos/detail/compat/kokkos.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 using Index = std::int64_t;
@@ -126,4 +126,4 @@ METRIKOS_INLINE constexpr Integer ceil_div(Integer a, Integer b) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

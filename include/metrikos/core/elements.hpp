@@ -7,7 +7,7 @@
 #include <metrikos/core/half.hpp>
 #include <metrikos/detail/compat/kokkos.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Kokkos' 16-bit types have the same bits as ours, and are read as those.
@@ -51,4 +51,4 @@ struct Parameter {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -3,7 +3,7 @@
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 struct Plus {
@@ -28,4 +28,4 @@ struct Greater {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

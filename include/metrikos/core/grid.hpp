@@ -6,7 +6,7 @@
 #include <metrikos/core/checks.hpp>
 #include <metrikos/core/descriptors.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// One offset or stride, in elements, for each of `N` arrays.
@@ -88,4 +88,4 @@ struct Grid {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

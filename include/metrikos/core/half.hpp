@@ -6,7 +6,7 @@
 
 #include <metrikos/detail/backend/half_conversions.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -33,4 +33,4 @@ using Half = detail::ShortFloat<detail::Binary16>;
 using BFloat16 = detail::ShortFloat<detail::Brain16>;
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

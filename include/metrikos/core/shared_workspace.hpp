@@ -7,7 +7,7 @@
 #include <metrikos/core/workspace.hpp>
 #include <metrikos/detail/backend/milestone.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// It orders each read after the last write, and each write after all earlier work on the memory.
@@ -71,4 +71,4 @@ class SharedWorkspace {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -7,7 +7,7 @@
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Numbered buffers that only grow, used by the kernels queued on one instance.
@@ -73,4 +73,4 @@ class Workspace {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -6,7 +6,7 @@
 #include <metrikos/distance/arguments.hpp>
 #include <metrikos/precompiled/pairs.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -75,4 +75,4 @@ void pdist(const On& on, const X& x, const Out& out, const Metric& metric = {}) 
 }
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -6,7 +6,7 @@
 #include <metrikos/core/call.hpp>
 #include <metrikos/detail/dispatch/arithmetic.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Checks all but the extents, and returns without a word if `out` is empty. Otherwise calls
@@ -42,4 +42,4 @@ void with_checked_formula(const Call<Space>& call, const X& x, const Y& y, const
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

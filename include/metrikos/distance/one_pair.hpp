@@ -6,7 +6,7 @@
 #include <metrikos/detail/dispatch/arithmetic.hpp>
 #include <metrikos/detail/pairs/measure.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -76,4 +76,4 @@ METRIKOS_INLINE auto distance(const A& a, const B& b, const Metric& metric = {})
 }
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

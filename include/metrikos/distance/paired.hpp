@@ -3,7 +3,7 @@
 #include <metrikos/detail/dispatch/paired.hpp>
 #include <metrikos/distance/arguments.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 /// Writes the distance between row i of `x` and row i of `y`, both n×d, to `out(i)`.
@@ -30,4 +30,4 @@ void paired_distances(const On& on, const X& x, const Y& y, const Out& out,
 }
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

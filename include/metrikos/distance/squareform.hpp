@@ -6,7 +6,7 @@
 #include <metrikos/detail/dispatch/tuning.hpp>
 #include <metrikos/detail/pairs/triangle.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -61,4 +61,4 @@ void squareform(const On& on, const From& from, const To& to) {
 }
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

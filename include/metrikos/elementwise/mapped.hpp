@@ -8,7 +8,7 @@
 #include <metrikos/detail/reduce/mapped_source.hpp>
 #include <metrikos/reduction/reduce.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 template <class Op, class... Operands>
@@ -98,4 +98,4 @@ bool allclose(const On& on, const X& x, const Y& y, const IsClose& closeness = {
 }
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

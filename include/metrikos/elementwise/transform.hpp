@@ -7,7 +7,7 @@
 #include <metrikos/detail/dispatch/map.hpp>
 #include <metrikos/ops/comparison.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -105,4 +105,4 @@ void transform(const On& on, const X& x, const Out& out, const Op& op) {
 }
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -9,7 +9,7 @@
 #include <metrikos/metrics/norms.hpp>
 #include <metrikos/metrics/ratios.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -83,4 +83,4 @@ class AnyMetric {
 };
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

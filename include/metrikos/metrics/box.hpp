@@ -7,7 +7,7 @@
 #include <metrikos/core/checks.hpp>
 #include <metrikos/metrics/lattices.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 /// The cell of a periodic domain. A bad one throws std::invalid_argument when it is made.
@@ -70,4 +70,4 @@ class Box {
 };
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -7,7 +7,7 @@
 #include <metrikos/metrics/formula.hpp>
 #include <metrikos/metrics/ratios.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 /// The fraction of coordinates that differ. NaN differs from everything.
@@ -110,4 +110,4 @@ inline constexpr bool is_symmetric<JaccardOfBits<T>> = true;
 
 }  // namespace detail
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -10,7 +10,7 @@
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/detail/backend/floating.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Formula, class T, class = void>
@@ -163,4 +163,4 @@ struct Exchanged {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

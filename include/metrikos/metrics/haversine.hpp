@@ -4,7 +4,7 @@
 
 #include <metrikos/metrics/formula.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 /// The angle between two places on a sphere, each a latitude and a longitude in radians.
@@ -88,4 +88,4 @@ template <>
 inline constexpr bool detail::has_long_step<Haversine> = true;
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

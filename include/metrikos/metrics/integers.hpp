@@ -7,7 +7,7 @@
 #include <metrikos/metrics/norms.hpp>
 #include <metrikos/ops/arithmetic.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// |u - v|, in an unsigned type.
@@ -91,4 +91,4 @@ template <int Degree>
 inline constexpr bool is_symmetric<ByteSum<Degree>> = true;
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

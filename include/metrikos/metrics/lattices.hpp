@@ -6,7 +6,7 @@
 
 #include <metrikos/detail/backend/floating.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 using Triple = Kokkos::Array<double, 3>;
@@ -115,4 +115,4 @@ struct TriclinicLattice {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

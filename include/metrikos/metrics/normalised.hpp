@@ -7,7 +7,7 @@
 #include <metrikos/metrics/norms.hpp>
 #include <metrikos/reducers/lanes.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 /// 1 - cos of the angle between the rows.
@@ -98,4 +98,4 @@ inline constexpr bool may_need_rescue<AngleSums> = true;
 
 }  // namespace detail
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

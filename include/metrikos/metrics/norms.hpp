@@ -7,7 +7,7 @@
 #include <metrikos/detail/backend/power.hpp>
 #include <metrikos/metrics/formula.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -157,4 +157,4 @@ template <>
 inline constexpr bool detail::sees_only_gaps<Chebyshev> = true;
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

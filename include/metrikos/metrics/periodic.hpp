@@ -5,7 +5,7 @@
 #include <metrikos/metrics/box.hpp>
 #include <metrikos/metrics/formula.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 /// Lets a radius exceed half the box. Each pair then counts once, at its minimum image.
@@ -71,4 +71,4 @@ inline constexpr bool has_long_step<PeriodicFormula<Formula, Lattice>> =
 
 }  // namespace detail
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -5,7 +5,7 @@
 
 #include <metrikos/metrics/formula.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -80,4 +80,4 @@ template <>
 inline constexpr bool detail::may_need_rescue<BrayCurtis> = true;
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

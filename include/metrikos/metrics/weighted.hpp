@@ -8,7 +8,7 @@
 #include <metrikos/metrics/norms.hpp>
 #include <metrikos/metrics/ratios.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 /// `metric` with each coordinate's term multiplied by its entry in the rank-1 View `weights`.
@@ -144,4 +144,4 @@ inline constexpr bool has_long_step<WeightedFormula<Formula, W>> = has_long_step
 
 }  // namespace detail
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

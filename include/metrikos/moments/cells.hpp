@@ -4,7 +4,7 @@
 
 #include <metrikos/precompiled/cells.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -106,4 +106,4 @@ void cubic_cell_moments(const On& on, const Left& left, const Right& right, cons
 }
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -5,7 +5,7 @@
 #include <metrikos/detail/backend/environment.hpp>
 #include <metrikos/detail/cells/plan.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 namespace detail {
@@ -48,4 +48,4 @@ KOKKOS_FUNCTION CellStatus cubic_cell_moments(const CubicCell& cell,
 }
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -10,7 +10,7 @@
 #include <metrikos/detail/ranks/region.hpp>
 #include <metrikos/neighbors/arguments.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class W>
@@ -92,4 +92,4 @@ std::optional<Geometry> geometry_of(const Metric& metric, Index d) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

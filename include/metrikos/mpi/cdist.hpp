@@ -4,7 +4,7 @@
 #include <metrikos/distance/all_pairs.hpp>
 #include <metrikos/mpi/arguments.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::mpi {
 
 /// Writes the distance between row i of this rank's `x` and row j of all the ranks' `y` to
@@ -49,4 +49,4 @@ void cdist(MPI_Comm comm, const On& on, const X& x, const Y& y, const Out& out,
 }
 
 }  // namespace metrikos::mpi
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

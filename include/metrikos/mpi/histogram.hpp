@@ -7,7 +7,7 @@
 #include <metrikos/mpi/arguments.hpp>
 #include <metrikos/neighbors/histogram.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -86,4 +86,4 @@ void pair_histogram(MPI_Comm comm, const On& on, const X& x, const Edges& edges,
 
 }  // namespace mpi
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -8,7 +8,7 @@
 #include <metrikos/mpi/arguments.hpp>
 #include <metrikos/neighbors/knn.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -185,4 +185,4 @@ void knn_graph(MPI_Comm comm, const On& on, const Points& points, const Indices&
 
 }  // namespace mpi
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

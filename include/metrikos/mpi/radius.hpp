@@ -9,7 +9,7 @@
 #include <metrikos/mpi/arguments.hpp>
 #include <metrikos/neighbors/radius.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace mpi {
 
@@ -180,4 +180,4 @@ auto radius_graph(MPI_Comm comm, const On& on, const Points& points, const Radiu
 
 }  // namespace mpi
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

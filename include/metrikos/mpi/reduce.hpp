@@ -6,7 +6,7 @@
 #include <metrikos/reduction/covariance.hpp>
 #include <metrikos/reduction/reduce.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -90,4 +90,4 @@ void covariance(MPI_Comm comm, const On& on, const X& x, const Out& out, double 
 
 }  // namespace mpi
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

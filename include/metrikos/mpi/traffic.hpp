@@ -2,7 +2,7 @@
 
 #include <metrikos/detail/ranks/channel.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::mpi {
 
 /// It has the members `messages` and `bytes`.
@@ -13,4 +13,4 @@ using Traffic = detail::Traffic;
 inline Traffic traffic(MPI_Comm comm) { return detail::Channel::of(comm, "mpi::traffic").sent; }
 
 }  // namespace metrikos::mpi
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

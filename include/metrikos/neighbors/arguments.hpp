@@ -9,7 +9,7 @@
 #include <metrikos/neighbors/half_box.hpp>
 #include <metrikos/precompiled/search.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 template <class Space, class Element, class Metric>
 class NeighborIndex;
@@ -142,4 +142,4 @@ void with_search(Call<Space>& call, const Matrix<const X>& queries,
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -12,7 +12,7 @@
 #include <metrikos/detail/dispatch/within_by_tree.hpp>
 #include <metrikos/detail/pairs/store.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 /// Row i lists the neighbours of query i by ascending column, with their distances as the values.
@@ -158,4 +158,4 @@ class GraphWriter {
 
 }  // namespace detail
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

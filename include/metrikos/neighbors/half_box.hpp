@@ -14,7 +14,7 @@
 #include <metrikos/metrics/any.hpp>
 #include <metrikos/metrics/periodic.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The largest radius that a metric takes.
@@ -101,4 +101,4 @@ void check_half_box(Call<Space>& call, const Radii& radii, Index count, const Ra
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

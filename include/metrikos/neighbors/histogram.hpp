@@ -6,7 +6,7 @@
 #include <metrikos/detail/primitives/zero.hpp>
 #include <metrikos/neighbors/arguments.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -101,4 +101,4 @@ void pair_histogram(const On& on, const X& x, const Y& y, const Edges& edges, co
 }
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -12,7 +12,7 @@
 #include <metrikos/neighbors/radius.hpp>
 #endif
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 /// A copy of some points, prepared for many searches. Their results have the same bits as those of
@@ -131,4 +131,4 @@ NeighborIndex(const On&, const Points&, const Metric& = {})
     -> NeighborIndex<detail::space_t<On>, detail::element_t<Points>, Metric>;
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

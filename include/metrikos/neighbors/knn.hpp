@@ -5,7 +5,7 @@
 #include <metrikos/detail/pairs/store.hpp>
 #include <metrikos/neighbors/arguments.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -152,4 +152,4 @@ void knn_graph(const On& on, const Points& points, const Indices& indices,
 }
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -3,7 +3,7 @@
 #include <metrikos/neighbors/arguments.hpp>
 #include <metrikos/neighbors/graph.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -103,4 +103,4 @@ auto radius_graph(const On& on, const Points& points, const Radius& radius,
 }
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -4,7 +4,7 @@
 #include <metrikos/detail/dispatch/reducer_traits.hpp>
 #include <metrikos/neighbors/arguments.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 /// Only the pairs at most this far apart: a number, or a View with one for each row of x.
@@ -203,4 +203,4 @@ void reduce_pairs(const On& on, const X& x, const Y& y, const Out& out, const F&
 }
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -6,7 +6,7 @@
 #include <metrikos/detail/backend/power.hpp>
 #include <metrikos/ops/promotion.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -105,4 +105,4 @@ struct Truncate : detail::Operation<Truncate, detail::Integers::ignore_output> {
 };
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -7,7 +7,7 @@
 #include <metrikos/ops/arithmetic.hpp>
 #include <metrikos/ops/promotion.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 // Whatever is not zero is true, NaN included.
@@ -139,4 +139,4 @@ void check_op(const Checks& checks, const Reversed<Op>& reversed) {
 
 }  // namespace detail
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -6,7 +6,7 @@
 #include <metrikos/ops/arithmetic.hpp>
 #include <metrikos/ops/promotion.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 /// IEEE division, of integers too.
@@ -170,4 +170,4 @@ struct Hasty : Operation<Hasty<Op>, Integers::stay_whole> {
 
 }  // namespace detail
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -10,7 +10,7 @@
 #include <metrikos/core/elements.hpp>
 #include <metrikos/detail/backend/floating.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 // Only these hold both a uint64 and a negative number.
@@ -144,4 +144,4 @@ METRIKOS_INLINE auto evaluate(const Op& op, const Operands&... operands) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -6,7 +6,7 @@
 
 #include <metrikos/reducers/arithmetic.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Reducer>
@@ -85,4 +85,4 @@ using result_t = decltype(std::declval<const Formula&>().finish(
     std::declval<const typename Formula::State&>(), 0.0));
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

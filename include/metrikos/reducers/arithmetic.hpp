@@ -8,7 +8,7 @@
 #include <metrikos/detail/backend/floating.hpp>
 #include <metrikos/reducers/batch.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A sum that keeps what rounding took from it, so that its error does not grow with its length.
@@ -143,4 +143,4 @@ METRIKOS_INLINE double nan_if_negative_weight(const Batch& batch) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -16,7 +16,7 @@
 #include <metrikos/core/folds.hpp>
 #include <metrikos/reducers/lanes.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The weight of a value that has none. A `bool` weight is a mask.
@@ -197,4 +197,4 @@ template <class Formula>
 inline constexpr bool needs_small_batches = false;
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

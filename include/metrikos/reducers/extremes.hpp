@@ -8,7 +8,7 @@
 #include <metrikos/detail/backend/floating.hpp>
 #include <metrikos/reducers/batch.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Value, bool IsMax>
@@ -110,4 +110,4 @@ struct LocatedExtreme {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

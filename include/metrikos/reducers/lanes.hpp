@@ -6,7 +6,7 @@
 
 #include <metrikos/detail/backend/packet.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Several sums that one pass makes.
@@ -132,4 +132,4 @@ METRIKOS_HOST_INLINE auto streamed_sum(int size, const Term& term) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -6,7 +6,7 @@
 
 #include <metrikos/reducers/arithmetic.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A value to measure the batch's others from. Its weight keeps it near their mean, so little
@@ -168,4 +168,4 @@ struct Spread : SecondMoments {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

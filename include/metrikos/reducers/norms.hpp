@@ -8,7 +8,7 @@
 #include <metrikos/reducers/extremes.hpp>
 #include <metrikos/reducers/sums.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// p = 1 or 2.
@@ -158,4 +158,4 @@ struct ExponentialSum {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

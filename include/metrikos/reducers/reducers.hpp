@@ -3,7 +3,7 @@
 
 #include <metrikos/core/elements.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 struct Sum {};
@@ -60,4 +60,4 @@ struct SkipNaN {
 };
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

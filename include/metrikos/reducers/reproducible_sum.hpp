@@ -4,7 +4,7 @@
 
 #include <metrikos/reducers/arithmetic.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A sum in which nothing that is kept is rounded, after Demmel and Nguyen's binned summation.
@@ -107,4 +107,4 @@ template <>
 inline constexpr bool needs_small_batches<BinnedSum> = true;
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

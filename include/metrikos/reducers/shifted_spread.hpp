@@ -5,7 +5,7 @@
 #include <metrikos/reducers/arithmetic.hpp>
 #include <metrikos/reducers/moments.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The variance or standard deviation to a float's precision, in one pass and without divisions.
@@ -64,4 +64,4 @@ struct ShiftedSpread {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -5,7 +5,7 @@
 #include <metrikos/reducers/extremes.hpp>
 #include <metrikos/reducers/moments.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 struct Description;
@@ -99,4 +99,4 @@ struct Description {
 
 }  // namespace detail
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -8,7 +8,7 @@
 #include <metrikos/reducers/arithmetic.hpp>
 #include <metrikos/reducers/batch.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A sum in units of 2^exponent, where the terms are the values to the power `Degree`.
@@ -170,4 +170,4 @@ struct Quantifier {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

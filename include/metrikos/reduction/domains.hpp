@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <metrikos/detail/compat/flags.hpp>
+#include <metrikos/detail/compat/ieee.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 /// Several axes. Negative ones count from the end.
@@ -70,4 +70,4 @@ inline constexpr int output_rank<Axes<Count>, Rank> = Rank - Count;
 
 }  // namespace detail
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -7,7 +7,7 @@
 #include <metrikos/core/checks.hpp>
 #include <metrikos/detail/reduce/sources.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 template <class Values, class Weights>
@@ -83,4 +83,4 @@ struct Input<WeightedValues<X, W>, Real> {
 
 }  // namespace detail
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

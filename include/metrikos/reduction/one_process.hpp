@@ -6,7 +6,7 @@
 #include <metrikos/detail/reduce/shape.hpp>
 #include <metrikos/precompiled/reduce.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 struct OneProcess {
@@ -30,4 +30,4 @@ struct OneProcess {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -14,7 +14,7 @@
 #include <metrikos/reduction/inputs.hpp>
 #include <metrikos/reduction/one_process.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 namespace detail {
 
@@ -256,4 +256,4 @@ auto reduce(const On& on, const X& x, const Reducer& reducer) {
 }
 
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -5,7 +5,7 @@
 #include <metrikos/detail/dispatch/reducer_traits.hpp>
 #include <metrikos/detail/reduce/walk.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::team {
 
 /// Reduces a rank-1 View inside a TeamPolicy kernel. Every thread of the team must call this, and
@@ -42,4 +42,4 @@ KOKKOS_FUNCTION auto reduce(const Member& member, const Row& row, const Reducer&
 }
 
 }  // namespace metrikos::team
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -6,7 +6,7 @@
 
 #include <metrikos/detail/backend/floating.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// T has 4 or 8 bytes.
@@ -36,4 +36,4 @@ METRIKOS_INLINE void store_relaxed(int* address, int value) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -7,7 +7,7 @@
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Gives this thread the default environment. At its end it puts back the caller's, whose exception
@@ -58,4 +58,4 @@ METRIKOS_INLINE auto in_default_environment(const Work& work) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -9,7 +9,7 @@
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// std::numeric_limits as constants, which device code may read.
@@ -269,4 +269,4 @@ METRIKOS_INLINE T clamp(T value, T low, T high) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -6,7 +6,7 @@
 
 #include <metrikos/detail/backend/simd.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The float that narrows further as `value` itself would: an inexact one is rounded to odd.
@@ -83,4 +83,4 @@ struct Brain16 {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

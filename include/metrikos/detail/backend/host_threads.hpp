@@ -6,7 +6,7 @@
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Scratch for a kernel that runs on the calling thread. The thread keeps it until it ends, so that
@@ -17,4 +17,4 @@ void* thread_scratch(std::size_t bytes);
 std::unique_lock<std::mutex> turn_to_launch();
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -12,7 +12,7 @@
 #include <metrikos/detail/backend/host_threads.hpp>
 #include <metrikos/detail/compat/kokkos.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A kernel as a host's threads run it: in the default floating-point environment.
@@ -178,4 +178,4 @@ void run_teams(const std::string& label, const Space& space, std::int64_t teams,
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

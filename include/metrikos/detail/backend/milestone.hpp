@@ -5,7 +5,7 @@
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A point in an instance's queue. A host's kernels are done when their launch returns, so there it
@@ -40,4 +40,4 @@ inline const void* queue_of(const Kokkos::Cuda& space) { return space.cuda_strea
 #endif
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -6,7 +6,7 @@
 
 #include <metrikos/detail/backend/floating.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The width of the host's vectors in the library. This file's flags may allow wider or narrower
@@ -126,4 +126,4 @@ using Loaded = const Packet&;
 #endif
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

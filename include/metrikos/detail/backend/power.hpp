@@ -6,7 +6,7 @@
 
 #include <metrikos/detail/backend/floating.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 inline constexpr double ln_2 = 0.693147180559945309417;
@@ -200,4 +200,4 @@ METRIKOS_INLINE float float_power(float base, float exponent) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -2,7 +2,7 @@
 
 #include <metrikos/detail/backend/words.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Calls `visit(slot, value)` for those of the first `count` values that are not above `limit`,
@@ -35,4 +35,4 @@ METRIKOS_INLINE void for_each_not_above(const T* values, int count, const T& lim
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

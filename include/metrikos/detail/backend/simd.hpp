@@ -7,7 +7,13 @@
 
 #include <metrikos/detail/backend/packet.hpp>
 
-METRIKOS_HEADER_BEGIN
+// A file with plainer flags than the library's is warned that it would pass wide vectors in another
+// way, but none crosses a call. GCC gives that warning at the end of the file, so it stays off.
+#if defined(METRIKOS_LIBRARY_TARGET) && !defined(__NVCC__)
+#pragma GCC diagnostic ignored "-Wpsabi"
+#endif
+
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class T, int Bytes>
@@ -250,4 +256,4 @@ METRIKOS_INLINE void prefetch_on_host([[maybe_unused]] const void* base,
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

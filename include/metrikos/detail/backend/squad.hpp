@@ -10,7 +10,7 @@
 #include <metrikos/detail/backend/packet.hpp>
 #include <metrikos/detail/backend/words.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Space>
@@ -184,4 +184,4 @@ void for_each_by_squad(const std::string& label, const Space& space, ItemCount i
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -5,7 +5,7 @@
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 // A GPU team with more than a warp is a whole thread block, as long as its vector length is 1.
@@ -82,4 +82,4 @@ METRIKOS_INLINE void finish_copies(const Team& team) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

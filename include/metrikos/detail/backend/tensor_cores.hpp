@@ -9,7 +9,7 @@
 #include <metrikos/detail/backend/half_conversions.hpp>
 #include <metrikos/detail/backend/packet.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Whether every GPU that this file is compiled for has the instructions.
@@ -150,4 +150,4 @@ struct WarpAtom : AtomShape<T, 8, 4> {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

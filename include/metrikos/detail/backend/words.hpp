@@ -5,7 +5,7 @@
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 METRIKOS_INLINE int popcount(std::uint32_t word) {
@@ -64,4 +64,4 @@ METRIKOS_INLINE std::uint32_t add_byte_gaps(std::uint32_t sum, std::uint32_t u, 
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

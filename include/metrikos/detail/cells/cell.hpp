@@ -5,7 +5,7 @@
 
 #include <metrikos/detail/backend/floating.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos {
 
 /// The interval [left, right], with η(z) = c0 + c1 z + c2 z² + c3 z³.
@@ -75,4 +75,4 @@ METRIKOS_INLINE void for_degrees(int degree, const Visit& visit) {
 
 }  // namespace detail
 }  // namespace metrikos
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -7,7 +7,7 @@
 #include <metrikos/detail/cells/gauss_rules.hpp>
 #include <metrikos/detail/cells/local_cubic.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// At most 0.0861 below log2|x|, and never above it unless x is subnormal.
@@ -123,4 +123,4 @@ class ErrorControl {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -3,7 +3,7 @@
 
 #include <metrikos/detail/compat/kokkos.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 inline constexpr int fewest_nodes = 8;
@@ -160,4 +160,4 @@ METRIKOS_INLINE const GaussNode* gauss_rule(int count) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

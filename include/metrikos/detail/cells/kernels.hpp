@@ -5,7 +5,7 @@
 #include <metrikos/detail/cells/plan.hpp>
 #include <metrikos/detail/primitives/leftovers.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 struct CellBatch {
@@ -131,4 +131,4 @@ struct HardCellsKernel {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

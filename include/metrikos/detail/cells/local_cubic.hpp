@@ -3,7 +3,7 @@
 
 #include <metrikos/detail/cells/cell.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// η on a stretch, as a cubic in t = (z - middle) / radius.
@@ -111,4 +111,4 @@ class Squares {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

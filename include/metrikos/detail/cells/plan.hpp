@@ -4,7 +4,7 @@
 #include <metrikos/detail/cells/error_control.hpp>
 #include <metrikos/detail/cells/quadrature.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 // A cell's error may be 2^-44 of its scale, of which rounding gets half. These are the shares of a
@@ -99,4 +99,4 @@ METRIKOS_INLINE CellStatus status_of_failure(const CubicCell& cell) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

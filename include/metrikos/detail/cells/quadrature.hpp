@@ -5,7 +5,7 @@
 #include <metrikos/detail/cells/cell.hpp>
 #include <metrikos/detail/cells/gauss_rules.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 struct GaussPanel {
@@ -108,4 +108,4 @@ class MomentSums {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <metrikos/config.hpp>
-#include <metrikos/detail/compat/flags.hpp>
+#include <metrikos/detail/compat/ieee.hpp>
 
 // METRIKOS_UNROLL            a short loop over registers
 // METRIKOS_VECTORIZE         independent iterations: SIMD lanes on the host, registers on a GPU

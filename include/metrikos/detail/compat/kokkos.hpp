@@ -11,7 +11,7 @@
 
 #include <metrikos/detail/compat/compiler.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class View>
@@ -178,4 +178,4 @@ struct MergingReducer {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

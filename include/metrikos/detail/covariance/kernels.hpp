@@ -8,7 +8,7 @@
 #include <metrikos/detail/reduce/sources.hpp>
 #include <metrikos/reducers/moments.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Writes each value less its column's mean, in the column's unit, times the root of its weight.
@@ -112,4 +112,4 @@ struct DotProduct {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -5,7 +5,7 @@
 #include <metrikos/detail/dispatch/pairs.hpp>
 #include <metrikos/detail/pairs/untiled.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Fills each matrix of `out`. `Batching` is OneBatch if there is only the one.
@@ -53,4 +53,4 @@ void fill_matrices(Call<Space>& call, const Stack<const T>& x, const Stack<const
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

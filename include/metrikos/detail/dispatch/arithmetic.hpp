@@ -7,7 +7,7 @@
 #include <metrikos/metrics/integers.hpp>
 #include <metrikos/ops/promotion.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class T>
@@ -71,4 +71,4 @@ struct DistanceArithmetic {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -6,7 +6,7 @@
 #include <metrikos/detail/cells/kernels.hpp>
 #include <metrikos/detail/dispatch/tuning.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <int Count, class Space>
@@ -54,4 +54,4 @@ void integrate_cells(Call<Space>& call, const CellBatch& batch, int budget) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

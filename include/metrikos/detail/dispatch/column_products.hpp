@@ -9,7 +9,7 @@
 #include <metrikos/detail/pairs/store.hpp>
 #include <metrikos/reducers/sums.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The rows come in equal chunks, the last padded with zeros. Those give the pairs engine enough
@@ -97,4 +97,4 @@ void centred_products(Call<Space>& call, CentreKernel<Source> centre, double* pr
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -6,7 +6,7 @@
 #include <metrikos/metrics/counts.hpp>
 #include <metrikos/metrics/integers.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The degree of the ByteSum that a formula is on bytes, or 0. Tensor cores do the real squares.
@@ -61,4 +61,4 @@ void with_encoded(Call<Space>& call, const Stack<const X>& x, const Stack<const 
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

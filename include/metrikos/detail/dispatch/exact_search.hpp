@@ -8,7 +8,7 @@
 #include <metrikos/detail/dispatch/host_pairs.hpp>
 #include <metrikos/detail/search/choose.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Runs `collector` on the pairs of x and y. The kernel depends on the shape of the whole search,
@@ -193,4 +193,4 @@ class ExactNearest {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -9,7 +9,7 @@
 #include <metrikos/detail/filter/kernel.hpp>
 #include <metrikos/detail/filter/refine.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Stands for the filter's tile where there is no filter.
@@ -167,4 +167,4 @@ template <class Space, class T>
 class Filter<NoFilter, Space, T> {};
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -8,7 +8,7 @@
 #include <metrikos/detail/pairs/launch.hpp>
 #include <metrikos/detail/products/host_sweep.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Low enough that each thread gets a few tiles, unless there is too little work to wake them.
@@ -120,4 +120,4 @@ void run_host_pairs(Call<Space>& call, const Matrix<const T>& x, const Matrix<co
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -8,7 +8,7 @@
 #include <metrikos/detail/map/host_kernel.hpp>
 #include <metrikos/detail/map/packet_kernel.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The output's axes in memory order, which every array's positions follow.
@@ -103,4 +103,4 @@ void run_map(const Call<Space>& call, const Problem& problem, const MapOrder& or
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

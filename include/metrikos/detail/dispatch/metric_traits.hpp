@@ -8,7 +8,7 @@
 #include <metrikos/metrics/periodic.hpp>
 #include <metrikos/metrics/weighted.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// For each kind of metric:
@@ -270,4 +270,4 @@ auto exchanged(Formula formula) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

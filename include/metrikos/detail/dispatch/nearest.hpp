@@ -4,7 +4,7 @@
 #include <metrikos/detail/dispatch/nearest_by_filter.hpp>
 #include <metrikos/detail/dispatch/nearest_by_tree.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Hands `sink` the k nearest points to each row of x. There is at least one of each.
@@ -31,4 +31,4 @@ void find_nearest(Call<Space>& call, const tuning::Search& tuning, const Matrix<
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -6,7 +6,7 @@
 #include <metrikos/detail/dispatch/search_points.hpp>
 #include <metrikos/detail/primitives/sort_rows.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Queues the work that takes k or more sorted candidates for each query. Row i is for query
@@ -51,4 +51,4 @@ class NearestBlocks {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

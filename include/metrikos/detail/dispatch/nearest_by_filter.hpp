@@ -3,7 +3,7 @@
 
 #include <metrikos/detail/dispatch/nearest_blocks.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Space, class T, class Tile, class Formula>
@@ -60,4 +60,4 @@ void find_nearest_by_filter(Call<Space>& call, const tuning::Search& tuning,
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -4,7 +4,7 @@
 #include <metrikos/detail/dispatch/nearest_blocks.hpp>
 #include <metrikos/detail/spatial/nearest.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A tree does not help a query that is about equally far from many points, such as an outlier. A
@@ -58,4 +58,4 @@ void find_nearest_by_tree(Call<Space>& call, const tuning::Search& tuning, const
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -8,7 +8,7 @@
 #include <metrikos/detail/pair_sums/reduce.hpp>
 #include <metrikos/detail/pairs/pack.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Calls `run(walk)`. There is at least one query.
@@ -81,4 +81,4 @@ void count_walk(Call<Space>& call, const Walk& walk, const std::vector<double>& 
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -7,7 +7,7 @@
 #include <metrikos/detail/dispatch/reduce.hpp>
 #include <metrikos/detail/pairs/paired.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Folds the rows with `formula`. `pairs` measures again any that it cannot finish.
@@ -61,4 +61,4 @@ void run_paired(Call<Space>& call, const Matrix<const X>& x, const Matrix<const 
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

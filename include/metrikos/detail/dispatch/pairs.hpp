@@ -9,7 +9,7 @@
 #include <metrikos/detail/pairs/long_rows.hpp>
 #include <metrikos/detail/pairs/untiled.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Tile, class Space>
@@ -92,4 +92,4 @@ void run_pairs(Call<Space>& call, const Matrix<const T>& x, const Matrix<const T
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -10,7 +10,7 @@
 #include <metrikos/detail/products/centre.hpp>
 #include <metrikos/detail/products/kernel.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The temporary memory for problems of one shape, and the kernels that use it. `Fallback` is the
@@ -96,4 +96,4 @@ class ProductPath {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -8,7 +8,7 @@
 #include <metrikos/detail/reduce/host_sweeps.hpp>
 #include <metrikos/detail/reduce/staged.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Has `launch` run the task, and merges its parts if it has any.
@@ -188,4 +188,4 @@ void run_reduction(Call<Space>& call, const Problem& problem) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -8,7 +8,7 @@
 #include <metrikos/detail/reduce/axes.hpp>
 #include <metrikos/detail/reduce/stage.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The largest power of two up to `limit`, and at least 1.
@@ -136,4 +136,4 @@ Stage<typename Problem::Source> stage_for(const Problem& problem, Index outputs,
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

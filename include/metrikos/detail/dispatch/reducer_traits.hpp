@@ -16,7 +16,7 @@
 #include <metrikos/reducers/summary.hpp>
 #include <metrikos/reducers/sums.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Reducer, class... Candidates>
@@ -225,4 +225,4 @@ struct Binding {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -6,7 +6,7 @@
 #include <metrikos/detail/dispatch/filter.hpp>
 #include <metrikos/detail/spatial/probe.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The points of a search, with what was made of them beforehand.
@@ -93,4 +93,4 @@ SearchPoints<T, FilterTile> prepared([[maybe_unused]] Call<Space>& call,
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

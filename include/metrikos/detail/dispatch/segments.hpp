@@ -8,7 +8,7 @@
 #include <metrikos/detail/primitives/zero.hpp>
 #include <metrikos/detail/reduce/segments.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Walk, class Space, class Problem>
@@ -74,4 +74,4 @@ void run_segmented(Call<Space>& call, const Problem& problem,
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

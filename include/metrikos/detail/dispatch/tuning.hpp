@@ -8,7 +8,7 @@
 #include <metrikos/detail/pairs/tile.hpp>
 #include <metrikos/detail/products/multiply.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail::tuning {
 
 /// How many values of T fill a GPU's widest load.
@@ -285,4 +285,4 @@ inline constexpr Map gpu_map{32, 6, 4, 2, 1 << 16};
 inline constexpr Map host_map{256, 5, 0, 0};
 
 }  // namespace metrikos::detail::tuning
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

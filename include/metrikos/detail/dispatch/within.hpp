@@ -8,7 +8,7 @@
 #include <metrikos/detail/primitives/scan.hpp>
 #include <metrikos/detail/primitives/sort_rows.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 struct GraphSink {
@@ -172,4 +172,4 @@ void find_within(Call<Space>& call, const tuning::Search& tuning, const Matrix<c
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -7,7 +7,7 @@
 #include <metrikos/detail/primitives/scan.hpp>
 #include <metrikos/detail/spatial/graph.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Out>
@@ -43,4 +43,4 @@ void find_within_by_tree(Call<Space>& call, const tuning::Search& tuning, const 
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

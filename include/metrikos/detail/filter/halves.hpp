@@ -3,7 +3,7 @@
 
 #include <metrikos/detail/filter/points.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A squad of Atom::lanes takes a group of points.
@@ -84,4 +84,4 @@ struct RoundToHalves {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -8,7 +8,7 @@
 #include <metrikos/detail/filter/pass.hpp>
 #include <metrikos/detail/products/host_block.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 using IntegerBlock = HostBlock<std::int32_t>;
@@ -216,4 +216,4 @@ struct IntegerFilterTile {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

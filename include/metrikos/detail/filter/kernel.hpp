@@ -6,7 +6,7 @@
 #include <metrikos/detail/filter/products.hpp>
 #include <metrikos/detail/pairs/tile.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Tile>
@@ -174,4 +174,4 @@ struct FilterKernel : FilterPass {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

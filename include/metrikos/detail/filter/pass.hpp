@@ -4,7 +4,7 @@
 #include <metrikos/detail/filter/points.hpp>
 #include <metrikos/detail/search/lists.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// What a filtered list holds in place of a distance. The upper bound decides the order.
@@ -52,4 +52,4 @@ struct FilterPass {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -10,7 +10,7 @@
 #include <metrikos/detail/products/estimate.hpp>
 #include <metrikos/detail/search/subsets.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The formula's result grows with Σg² and nothing else.
@@ -180,4 +180,4 @@ struct Rounding {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -5,7 +5,7 @@
 #include <metrikos/detail/backend/team.hpp>
 #include <metrikos/detail/filter/halves.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Tile>
@@ -170,4 +170,4 @@ class ProductStream {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

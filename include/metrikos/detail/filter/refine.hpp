@@ -5,7 +5,7 @@
 #include <metrikos/detail/search/collect.hpp>
 #include <metrikos/detail/search/radius.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// What the second pass needs of each query.
@@ -125,4 +125,4 @@ struct RefineWithin {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

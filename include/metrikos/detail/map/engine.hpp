@@ -8,7 +8,7 @@
 #include <metrikos/detail/map/operands.hpp>
 #include <metrikos/ops/promotion.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Which stint each iteration takes. Where an input's layout crosses the output's, neighbouring
@@ -83,4 +83,4 @@ struct MapProblem {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

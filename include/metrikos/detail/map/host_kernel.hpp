@@ -4,7 +4,7 @@
 #include <metrikos/detail/map/engine.hpp>
 #include <metrikos/ops/division.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Problem>
@@ -65,4 +65,4 @@ struct HostMapKernel {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

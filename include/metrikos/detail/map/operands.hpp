@@ -8,7 +8,7 @@
 
 #include <metrikos/core/grid.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Some consecutive positions.
@@ -104,4 +104,4 @@ struct ScalarOperand {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

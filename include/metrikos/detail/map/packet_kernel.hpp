@@ -8,7 +8,7 @@
 #include <metrikos/detail/backend/packet.hpp>
 #include <metrikos/detail/map/engine.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Where a stint starts, among rows along which every array has a single stride.
@@ -236,4 +236,4 @@ class PacketMapKernel {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -3,7 +3,7 @@
 
 #include <metrikos/detail/pair_sums/walks.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Each bin holds its lower edge, and the last one its upper edge too.
@@ -67,4 +67,4 @@ struct HistogramKernel {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

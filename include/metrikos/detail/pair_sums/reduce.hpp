@@ -5,7 +5,7 @@
 #include <metrikos/ops/promotion.hpp>
 #include <metrikos/reducers/extremes.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// What f returns: a number, or an Array of them.
@@ -187,4 +187,4 @@ struct MergeParts {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

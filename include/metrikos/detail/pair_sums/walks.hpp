@@ -6,7 +6,7 @@
 #include <metrikos/detail/search/measurer.hpp>
 #include <metrikos/detail/spatial/probe.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A thread's pairs are part number `part` of those of query `row`, or none if that is -1.
@@ -189,4 +189,4 @@ struct TreeWalk {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

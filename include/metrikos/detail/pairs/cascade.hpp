@@ -2,7 +2,7 @@
 
 #include <metrikos/core/descriptors.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// One running sum over a long row would lose accuracy, so a state takes this many coordinates.
@@ -60,4 +60,4 @@ class Cascade {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

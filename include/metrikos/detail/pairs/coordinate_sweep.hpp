@@ -10,7 +10,7 @@
 #include <metrikos/detail/pairs/panel.hpp>
 #include <metrikos/metrics/formula.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Fills a patch's states by streaming the points' coordinates through scratch, a chunk at a time.
@@ -180,4 +180,4 @@ struct CoordinateSweep {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -11,7 +11,7 @@
 #include <metrikos/detail/pairs/tile.hpp>
 #include <metrikos/metrics/formula.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class TileType, class Sweep, class Consumer>
@@ -138,4 +138,4 @@ struct PairsEngine {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

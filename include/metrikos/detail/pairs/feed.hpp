@@ -8,7 +8,7 @@
 #include <metrikos/detail/pairs/panel.hpp>
 #include <metrikos/detail/pairs/tile.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// One thread's part in copying a tile's points to panels, `Depth` coordinates at a time.
@@ -118,4 +118,4 @@ class Feed {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

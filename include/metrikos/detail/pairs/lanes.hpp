@@ -7,7 +7,7 @@
 #include <metrikos/metrics/counts.hpp>
 #include <metrikos/metrics/integers.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Whether a host has instructions for the formula's steps on whole vectors of words.
@@ -51,4 +51,4 @@ METRIKOS_INLINE void finish_lanes(const Formula& formula, const State* states, i
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -10,7 +10,7 @@
 #include <metrikos/detail/pairs/engine.hpp>
 #include <metrikos/detail/pairs/periodic_sweep.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Engine, class Team>
@@ -188,4 +188,4 @@ void for_listed_pairs(const std::string& label, const Space& space, const Matrix
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -8,7 +8,7 @@
 #include <metrikos/detail/pairs/launch.hpp>
 #include <metrikos/detail/pairs/store.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Built-in formulas whose state is one number, and which need no coordinate's index.
@@ -79,4 +79,4 @@ void for_pairs_of_long_rows(Call<Space>& call, const Matrix<const T>& x, const M
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -8,7 +8,7 @@
 #include <metrikos/metrics/integers.hpp>
 #include <metrikos/metrics/periodic.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A point whose coordinate k is `function(k)`.
@@ -227,4 +227,4 @@ METRIKOS_INLINE bool measure_together(const Formula& formula, const U& u, const 
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -10,7 +10,7 @@
 #include <metrikos/metrics/weighted.hpp>
 #include <metrikos/reducers/arithmetic.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A row's terms take turns at so many partial sums, which then join in a tree. A thread and a
@@ -141,4 +141,4 @@ Stack<const T> normalised(Call<Space>& call, const Stack<const Element>& points,
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

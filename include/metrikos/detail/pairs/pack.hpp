@@ -8,7 +8,7 @@
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/detail/backend/divisor.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 // An encoding turns a row into `words_for(d)` values of type `Word`.
@@ -119,4 +119,4 @@ Stack<const typename Encoding::Word> packed(Call<Space>& call, const Stack<const
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

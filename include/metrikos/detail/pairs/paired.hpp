@@ -4,7 +4,7 @@
 #include <metrikos/detail/pairs/untiled.hpp>
 #include <metrikos/reducers/batch.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class X, class Y>
@@ -87,4 +87,4 @@ struct DistanceSink {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

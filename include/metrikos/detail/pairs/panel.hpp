@@ -3,7 +3,7 @@
 #include <metrikos/detail/backend/packet.hpp>
 #include <metrikos/detail/pairs/tile.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// `Depth` coordinates of the points along one side of a tile, in scratch. They are ordered so
@@ -73,4 +73,4 @@ struct PanelPair {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

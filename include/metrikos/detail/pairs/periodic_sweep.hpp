@@ -5,7 +5,7 @@
 #include <metrikos/detail/pairs/rescue.hpp>
 #include <metrikos/metrics/periodic.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Fills a patch's states from whole points in a box. Each is prepared once, on its way to scratch.
@@ -76,4 +76,4 @@ struct PeriodicSweep {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

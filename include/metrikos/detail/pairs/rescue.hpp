@@ -6,7 +6,7 @@
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/detail/backend/floating.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// weight * gap^degree, with the binary exponents apart so that they cost the rest no precision.
@@ -82,4 +82,4 @@ KOKKOS_FUNCTION double rescued_power_sum(const Formula& formula, const U& u, con
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -7,7 +7,7 @@
 #include <metrikos/detail/backend/simd.hpp>
 #include <metrikos/detail/pairs/tile.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A distance as an element of the output. Whole ones saturate.
@@ -115,4 +115,4 @@ struct Store {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -8,7 +8,7 @@
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/detail/pairs/cascade.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// One side of a tile: `Threads` threads with `Slots` points each, `Block` of them in registers at
@@ -133,4 +133,4 @@ struct TileList {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -12,7 +12,7 @@
 #include <metrikos/detail/backend/team.hpp>
 #include <metrikos/ops/promotion.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Of the two element types, the one that is const is the source's.
@@ -138,4 +138,4 @@ struct TriangleKernel {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -5,7 +5,7 @@
 #include <metrikos/detail/pairs/measure.hpp>
 #include <metrikos/detail/pairs/store.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// For batches of problems that are tiny, or interleaved in memory. An iteration takes a square
@@ -121,4 +121,4 @@ struct RowPairs {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -5,7 +5,7 @@
 
 #include <metrikos/core/descriptors.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A rank-1 View of integers whose type is a run-time matter, so that it multiplies no kernels.
@@ -41,4 +41,4 @@ class IntegerList {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

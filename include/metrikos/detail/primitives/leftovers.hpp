@@ -4,7 +4,7 @@
 #include <metrikos/detail/backend/atomics.hpp>
 #include <metrikos/detail/backend/squad.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The first few rows, or those that an earlier kernel listed.
@@ -62,4 +62,4 @@ void clear(const Call<Space>& call, const Leftovers& first, const Leftovers& sec
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -2,7 +2,7 @@
 
 #include <metrikos/core/call.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Count>
@@ -27,4 +27,4 @@ void counts_to_offsets(const Call<Space>& call, Count* values, Index size) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

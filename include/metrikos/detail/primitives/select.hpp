@@ -7,7 +7,7 @@
 #include <metrikos/core/folds.hpp>
 #include <metrikos/detail/backend/squad.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The least of `at(0)` to `at(count - 1)`, or `none` if that is less.
@@ -94,4 +94,4 @@ METRIKOS_INLINE Index keep_if(const Squad& squad, const Value* list, Index count
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

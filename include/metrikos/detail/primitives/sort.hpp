@@ -8,7 +8,7 @@
 #include <metrikos/core/call.hpp>
 #include <metrikos/detail/primitives/scan.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class SortKey, class Value>
@@ -83,4 +83,4 @@ Keyed stable_sort(Call<Kokkos::Cuda>& call, Keyed data, Keyed spare, Index size,
 #endif
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -10,7 +10,7 @@
 #include <metrikos/detail/backend/divisor.hpp>
 #include <metrikos/detail/backend/squad.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A row's positions in the list. It has none if it turned out not to exist.
@@ -154,4 +154,4 @@ METRIKOS_INLINE void sort_in_place([[maybe_unused]] const Squad& squad, std::int
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

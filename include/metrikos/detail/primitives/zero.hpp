@@ -2,7 +2,7 @@
 
 #include <metrikos/core/call.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class T>
@@ -18,4 +18,4 @@ void set_to_zero(const Call<Space>& call, const Vector<T>& values) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

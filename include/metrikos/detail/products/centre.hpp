@@ -8,7 +8,7 @@
 #include <metrikos/core/folds.hpp>
 #include <metrikos/detail/backend/floating.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Steps of an irrational share of the rows, in units of 2^-32, cover them evenly and follow no
@@ -77,4 +77,4 @@ struct CentreOfSampleKernel {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -1,4 +1,4 @@
-// A sum of squared gaps from a dot product, and whether to believe it. docs/architecture.md has
+// A sum of squared gaps from a dot product, and whether to believe it. docs/error-bounds.md has
 // the error's budget.
 #pragma once
 
@@ -7,7 +7,7 @@
 #include <metrikos/detail/products/fragments.hpp>
 #include <metrikos/metrics/normalised.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The formulas whose state is Σg².
@@ -58,4 +58,4 @@ struct Estimate {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -12,7 +12,7 @@
 #include <metrikos/metrics/formula.hpp>
 #include <metrikos/reducers/arithmetic.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class T>
@@ -152,4 +152,4 @@ METRIKOS_INLINE void add_step(const Fragment<T>* x, const Fragment<T>* y, T* sum
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

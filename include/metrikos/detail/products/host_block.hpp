@@ -9,7 +9,7 @@
 #include <metrikos/detail/backend/simd.hpp>
 #include <metrikos/reducers/lanes.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Word>
@@ -67,4 +67,4 @@ void pack_group(int width, Index words, Word* group, const Fill& fill) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -8,7 +8,7 @@
 #include <metrikos/detail/products/estimate.hpp>
 #include <metrikos/detail/products/host_block.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Σ(u - v)², taken along the two rows.
@@ -128,4 +128,4 @@ struct HostProductSweep : CoordinateSweep<Tile, T, Formula> {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -9,7 +9,7 @@
 #include <metrikos/detail/products/estimate.hpp>
 #include <metrikos/detail/products/multiply.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Tile, class Formula, class Consumer>
@@ -269,4 +269,4 @@ struct ProductsKernel {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

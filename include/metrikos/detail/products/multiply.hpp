@@ -6,7 +6,7 @@
 #include <metrikos/detail/products/operands.hpp>
 #include <metrikos/metrics/norms.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Each side has `Groups` groups of points, which `Down` by `Across` warps take in turn, and
@@ -159,4 +159,4 @@ class TileProduct {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -5,7 +5,7 @@
 #include <metrikos/detail/backend/atomics.hpp>
 #include <metrikos/detail/products/fragments.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Atom>
@@ -89,4 +89,4 @@ struct OperandsKernel {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -12,7 +12,7 @@
 #include <metrikos/core/descriptors.hpp>
 #include <metrikos/detail/ranks/channel.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// How many rows each rank owns.
@@ -108,4 +108,4 @@ class Agreement {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

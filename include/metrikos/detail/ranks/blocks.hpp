@@ -8,7 +8,7 @@
 #include <metrikos/detail/ranks/exchange.hpp>
 #include <metrikos/detail/search/subsets.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// In round `shift`, each rank hears from the one that many places after it.
@@ -90,4 +90,4 @@ inline auto if_it_has_queries(const Agreement& ranks) {
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

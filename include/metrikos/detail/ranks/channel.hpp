@@ -8,9 +8,9 @@
 #include <type_traits>
 #include <vector>
 
-#include <metrikos/detail/compat/flags.hpp>
+#include <metrikos/detail/compat/ieee.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// These are values so that tests can shrink them. All ranks must have the same.
@@ -71,4 +71,4 @@ class Channel {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

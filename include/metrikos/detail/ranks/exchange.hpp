@@ -8,7 +8,7 @@
 #include <metrikos/core/call.hpp>
 #include <metrikos/detail/ranks/agreement.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// One round of messages at a time: list them, `start`, and `finish`. They pass through the host if
@@ -108,4 +108,4 @@ class Exchange {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

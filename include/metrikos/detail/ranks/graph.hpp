@@ -6,7 +6,7 @@
 
 #include <metrikos/detail/search/radius.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A radius for each point of a halo. Those of other ranks look for nothing.
@@ -81,4 +81,4 @@ struct PlaceEntriesKernel {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -9,7 +9,7 @@
 #include <metrikos/detail/ranks/exchange.hpp>
 #include <metrikos/detail/ranks/region.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Whether what is within a row's radius meets any of some regions.
@@ -238,4 +238,4 @@ std::optional<Halo<Element>> halo_for(Call<Space>& call, Agreement& ranks, const
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

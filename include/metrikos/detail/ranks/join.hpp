@@ -3,7 +3,7 @@
 
 #include <metrikos/detail/ranks/exchange.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Formula, class State>
@@ -55,4 +55,4 @@ void join_ranks(Call<Space>& call, Agreement& ranks, const Formula& formula, Sta
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -3,7 +3,7 @@
 
 #include <metrikos/detail/search/radius.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The global index of each row of a block: `first` on, or listed.
@@ -76,4 +76,4 @@ struct RadiiOfNearestKernel {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

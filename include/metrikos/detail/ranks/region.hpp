@@ -8,7 +8,7 @@
 #include <metrikos/detail/search/radius.hpp>
 #include <metrikos/detail/spatial/chart.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// In unfolded coordinates, where it may wrap round.
@@ -172,4 +172,4 @@ Region region_of(Call<Space>& call, const Geometry& geometry, const Matrix<const
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -10,7 +10,7 @@
 #include <metrikos/detail/reduce/shape.hpp>
 #include <metrikos/metrics/formula.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// `Formula` on one rank's items. It counts them from `first_index`, and leaves its states as they
@@ -106,4 +106,4 @@ class AllRanks {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

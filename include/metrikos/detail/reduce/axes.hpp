@@ -5,7 +5,7 @@
 #include <metrikos/detail/reduce/lanes.hpp>
 #include <metrikos/detail/reduce/problem.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// How an output's items are shared out.
@@ -135,4 +135,4 @@ struct MergeTask {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -7,7 +7,7 @@
 #include <metrikos/detail/primitives/sort.hpp>
 #include <metrikos/detail/reduce/segments.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 using LabelledRows = KeyedValues<std::uint32_t, Index>;
@@ -66,4 +66,4 @@ SegmentTable segments_of_groups(Call<Space>& call, const IntegerList& labels, In
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

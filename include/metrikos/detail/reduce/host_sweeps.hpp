@@ -4,7 +4,7 @@
 
 #include <metrikos/detail/reduce/axes.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 enum class HostWay {
@@ -168,4 +168,4 @@ struct HostSweepKernel {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -15,7 +15,7 @@
 #include <metrikos/detail/backend/packet.hpp>
 #include <metrikos/detail/reduce/walk.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 inline constexpr int largest_reduce_team = 256;
@@ -142,4 +142,4 @@ METRIKOS_INLINE State merged(const Formula& formula, const State* states, Index 
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -8,7 +8,7 @@
 #include <metrikos/detail/reduce/sources.hpp>
 #include <metrikos/ops/comparison.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class T>
@@ -76,4 +76,4 @@ struct MappedElements {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -5,7 +5,7 @@
 #include <metrikos/ops/promotion.hpp>
 #include <metrikos/reducers/extremes.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class Out>
@@ -71,4 +71,4 @@ struct Problem {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -6,7 +6,7 @@
 #include <metrikos/detail/reduce/lanes.hpp>
 #include <metrikos/detail/reduce/problem.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 struct Stretch {
@@ -151,4 +151,4 @@ struct SegmentedTask {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

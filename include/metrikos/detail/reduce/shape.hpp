@@ -7,7 +7,7 @@
 #include <metrikos/core/checks.hpp>
 #include <metrikos/detail/reduce/problem.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 using AxisSet = std::bitset<max_rank>;
@@ -61,4 +61,4 @@ Problem<Source, Formula, Sink> problem_of(const Source& source, const Formula& f
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

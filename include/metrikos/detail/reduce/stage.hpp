@@ -8,7 +8,7 @@
 #include <metrikos/detail/reduce/lanes.hpp>
 #include <metrikos/detail/reduce/sources.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Counts through the cells of a table, row by row, many at a time and without dividing.
@@ -214,4 +214,4 @@ struct Stage {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

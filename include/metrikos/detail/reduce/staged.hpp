@@ -4,7 +4,7 @@
 #include <metrikos/detail/reduce/axes.hpp>
 #include <metrikos/detail/reduce/stage.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// For short runs: a team loads one tile, and each thread reduces whole outputs.
@@ -85,4 +85,4 @@ struct StagedTask : AxesTask<LaneWalk, Problem> {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

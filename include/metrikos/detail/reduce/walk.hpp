@@ -5,7 +5,7 @@
 #include <metrikos/detail/reduce/sources.hpp>
 #include <metrikos/reducers/batch.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// So many loads are in flight before a GPU thread uses the first.
@@ -154,4 +154,4 @@ struct VectorWalk {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

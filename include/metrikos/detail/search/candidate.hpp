@@ -7,7 +7,7 @@
 
 #include <metrikos/metrics/formula.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 using Key = std::uint64_t;
@@ -114,4 +114,4 @@ METRIKOS_INLINE Key squeezed(const Candidate& candidate) {
 METRIKOS_INLINE Candidate unsqueezed(Key key) { return {key >> 32, Index(key & 0xffffffff)}; }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

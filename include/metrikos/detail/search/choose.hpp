@@ -3,7 +3,7 @@
 
 #include <metrikos/detail/search/collect.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 struct OpenLists {
@@ -89,4 +89,4 @@ struct Choose {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

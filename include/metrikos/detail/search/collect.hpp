@@ -7,7 +7,7 @@
 #include <metrikos/detail/search/lists.hpp>
 #include <metrikos/detail/search/measurer.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Which pairs reach the lists.
@@ -213,4 +213,4 @@ struct CollectUntiledKernel {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -8,7 +8,7 @@
 #include <metrikos/detail/search/candidate.hpp>
 #include <metrikos/detail/search/subsets.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 struct Lists {
@@ -98,4 +98,4 @@ METRIKOS_INLINE void copy_best(const Squad& squad, Candidate* list, Index count,
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -3,7 +3,7 @@
 #include <metrikos/detail/pairs/measure.hpp>
 #include <metrikos/detail/search/candidate.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Measures one pair at a time.
@@ -23,4 +23,4 @@ struct Measurer {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

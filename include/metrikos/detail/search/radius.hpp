@@ -5,7 +5,7 @@
 
 #include <metrikos/detail/search/lists.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A search's radius: one number, or one for each query.
@@ -80,4 +80,4 @@ struct CopyCounts {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

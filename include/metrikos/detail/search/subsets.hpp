@@ -8,7 +8,7 @@
 #include <metrikos/detail/backend/divisor.hpp>
 #include <metrikos/detail/primitives/leftovers.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// One row from each of `size` equal stretches, at a hashed place, and the stretches shuffled. No
@@ -79,4 +79,4 @@ Matrix<const T> gathered(const Call<Space>& call, const Matrix<const T>& from, c
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

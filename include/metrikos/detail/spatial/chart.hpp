@@ -10,7 +10,7 @@
 #include <metrikos/metrics/norms.hpp>
 #include <metrikos/metrics/periodic.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// How long a gap is in the Euclidean norm, over its distance by a formula or the root of that.
@@ -226,4 +226,4 @@ struct ChartKernel {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -5,7 +5,7 @@
 
 #include <metrikos/detail/spatial/chart.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A coordinate's cell, of 2^Bits. They are even in the bulk, and widen in the outer eighths, so
@@ -93,4 +93,4 @@ struct CurveKeysKernel {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

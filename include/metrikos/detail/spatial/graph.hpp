@@ -5,7 +5,7 @@
 #include <metrikos/detail/primitives/sort_rows.hpp>
 #include <metrikos/detail/spatial/probe.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class T, class Formula>
@@ -100,4 +100,4 @@ struct FinishRow {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

@@ -4,7 +4,7 @@
 #include <metrikos/detail/search/lists.hpp>
 #include <metrikos/detail/spatial/probe.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The worst is on top. A float's candidate is squeezed into one key.
@@ -147,4 +147,4 @@ struct TreeNearestKernel {
 };
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

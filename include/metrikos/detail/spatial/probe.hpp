@@ -6,7 +6,7 @@
 #include <metrikos/detail/search/radius.hpp>
 #include <metrikos/detail/spatial/tree.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The queries are ordered like the points.
@@ -230,4 +230,4 @@ METRIKOS_INLINE void for_leaves_within(const TreeSearch<T, Formula>& search,
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

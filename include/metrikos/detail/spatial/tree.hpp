@@ -5,7 +5,7 @@
 #include <metrikos/detail/primitives/sort.hpp>
 #include <metrikos/detail/spatial/curve.hpp>
 
-METRIKOS_HEADER_BEGIN
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 inline constexpr int leaf_size = 32;
@@ -205,4 +205,4 @@ Tree<T> tree_of(Call<Space>& call, const Matrix<const T>& points, const Unfoldin
 }
 
 }  // namespace metrikos::detail
-METRIKOS_HEADER_END
+METRIKOS_IEEE_END

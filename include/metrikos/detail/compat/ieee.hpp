@@ -1,5 +1,5 @@
-// Makes the library's code independent of the flags of the file that includes it, or refuses that
-// file. Every header puts its code between METRIKOS_HEADER_BEGIN and METRIKOS_HEADER_END, so that
+// Keeps the library's arithmetic IEEE in a file that is compiled with looser flags, or refuses that
+// file. Every header puts its code between METRIKOS_IEEE_BEGIN and METRIKOS_IEEE_END, so that
 // the caller's own code keeps the caller's flags.
 #pragma once
 
@@ -20,26 +20,15 @@
 static_assert(sizeof(1.0) == sizeof(double),
               "Metrikos needs IEEE arithmetic: add -fno-single-precision-constant");
 
-// A file with plainer flags than the library's is warned that it passes wide vectors in another
-// way. No such vector crosses a call that is not inlined.
-#ifdef __NVCC__
-#define METRIKOS_WARNINGS_BEGIN
-#define METRIKOS_WARNINGS_END
-#else
-#define METRIKOS_WARNINGS_BEGIN \
-  METRIKOS_PRAGMA(GCC diagnostic push) METRIKOS_PRAGMA(GCC diagnostic ignored "-Wpsabi")
-#define METRIKOS_WARNINGS_END METRIKOS_PRAGMA(GCC diagnostic pop)
-#endif
-
 #if defined(__clang__) && !defined(__CUDA_ARCH__)
 
 // On a target without float_control, reassociation stays off for the rest of the file.
-#define METRIKOS_HEADER_BEGIN                                   \
-  METRIKOS_WARNINGS_BEGIN                                       \
+#define METRIKOS_IEEE_BEGIN                                     \
+  METRIKOS_PRAGMA(clang diagnostic push)                        \
   METRIKOS_PRAGMA(clang diagnostic ignored "-Wignored-pragmas") \
   METRIKOS_PRAGMA(float_control(precise, on, push))             \
   METRIKOS_PRAGMA(clang fp reassociate(off))
-#define METRIKOS_HEADER_END METRIKOS_PRAGMA(float_control(pop)) METRIKOS_WARNINGS_END
+#define METRIKOS_IEEE_END METRIKOS_PRAGMA(float_control(pop)) METRIKOS_PRAGMA(clang diagnostic pop)
 
 // -fno-honor-nans and -fno-honor-infinities define no macro, and outlast the pragma. Only with one
 // of them can the optimiser answer these questions about a number that it does not know.
@@ -57,6 +46,6 @@ __attribute__((used)) static void check_finite_math(double unknown) {
 #endif
 
 #else
-#define METRIKOS_HEADER_BEGIN METRIKOS_WARNINGS_BEGIN
-#define METRIKOS_HEADER_END METRIKOS_WARNINGS_END
+#define METRIKOS_IEEE_BEGIN
+#define METRIKOS_IEEE_END
 #endif
