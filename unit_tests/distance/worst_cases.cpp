@@ -8,8 +8,8 @@ namespace {
 using namespace metrikos;
 
 /// In units of ε.
-double worst_by_subtraction(double d) { return 12 + std::min(d, 173.0) + d / 524288; }
-double worst_on_tensor_cores(double d) { return 140 + 2 * (std::min(d / 16, 47.0) + d / 8192); }
+double worst_by_subtraction(double d) { return 12 + std::min(d, 189.0) + d / 131072; }
+double worst_on_tensor_cores(double d) { return 140 + 2 * (std::min(d / 16, 63.0) + d / 16384); }
 
 template <class T>
 struct WorstCases : testing::Test {};

@@ -8,8 +8,9 @@ namespace metrikos::detail {
 /// One running sum over a long row would lose accuracy, so a state takes this many coordinates.
 inline constexpr int run_length = 128;
 
-/// So many states are merged at each level of a Cascade but the top.
-inline constexpr int cascade_radix = 16;
+/// So many states are merged at each level of a Cascade but the top. Fewer would need a fourth
+/// level, and more than the 1 KiB of stack that CUDA reserves for a thread.
+inline constexpr int cascade_radix = 32;
 
 /// A table of values that a GPU keeps in registers.
 template <class Value, int Rows, int Columns>
@@ -28,7 +29,7 @@ struct Cells {
 
 /// Merges the Cells of states of successive runs in a tree, like the digits of a counter. A GPU
 /// keeps it in local memory, which it visits once a run.
-template <class States, int Levels = 4>
+template <class States, int Levels = 3>
 class Cascade {
  public:
   /// Takes the states of run number `run`, at the cells that `used.for_each` visits. If that run is

@@ -38,11 +38,15 @@ struct PairsEngine {
                             span_of<Columns>(corner.column, sweep.y.rows, column),
                             int(rank % Tile::team_size)};
     if constexpr (Tile::team_size == 1) {
-      run_patch(team, patch, scratch, scratch.cascade, scratch.states);
+      sweep.accumulate(team, patch, scratch, scratch.cascade, scratch.states);
+      finish(team, patch, scratch.states);
     } else {
       States states;
-      Cascade<States> cascade;
-      run_patch(team, patch, scratch, cascade, states);
+      {  // A rescue reuses its memory.
+        Cascade<States> cascade;
+        sweep.accumulate(team, patch, scratch, cascade, states);
+      }
+      finish(team, patch, states);
     }
   }
 
@@ -53,10 +57,8 @@ struct PairsEngine {
   using Distance = distance_t<decltype(Sweep::formula), State>;
 
   template <class Team>
-  METRIKOS_INLINE void run_patch(const Team& team, const Patch<Tile>& patch, Scratch& scratch,
-                                 Cascade<States>& cascade, States& states) const {
-    sweep.accumulate(team, patch, scratch, cascade, states);
-
+  METRIKOS_INLINE void finish(const Team& team, const Patch<Tile>& patch,
+                              const States& states) const {
     if constexpr (may_need_rescue<decltype(sweep.formula)>) {
       if (needs_rescue(team, patch, states)) {
         if constexpr (Tile::team_size == 1) {

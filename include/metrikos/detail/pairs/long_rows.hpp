@@ -29,7 +29,7 @@ struct MergeRunsKernel {
   KOKKOS_FUNCTION void operator()(Index pair) const {
     using Single = Cells<T, 1, 1>;
     const Index pairs = x.rows * y.rows;
-    Cascade<Single, 3> cascade{};
+    Cascade<Single, 2> cascade{};
     Single total{};
     for (Index first = 0; first < runs; first += cascade_radix) {
       const T* const own = states + first * pairs + pair;

@@ -31,8 +31,8 @@ struct Collector {
   /// No farther point is wanted, of those from number `first` on.
   template <class Distance>
   METRIKOS_INLINE Distance limit(Index i, Index first) const {
-    const Candidate bound =
-        keep == Keep::nearest ? unsqueezed(load_relaxed(&lists.bounds[i].key)) : lists.bounds[i];
+    Candidate bound{load_relaxed(&lists.bounds[i].key), lists.bounds[i].index};
+    if (keep == Keep::nearest) bound = unsqueezed(bound.key);
     const bool loses_ties = points.is_whole() && bound.index <= first && bound.key != 0;
     const Key zeros = std::is_floating_point_v<Distance> && bound.key == key_of(Distance()) ? 2 : 1;
     return distance_of<Distance>(bound.key - (loses_ties ? zeros : 0));
