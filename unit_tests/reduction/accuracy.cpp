@@ -94,6 +94,38 @@ TEST(Norm, KeepsTermsThatASmallPowerLifts) {
                                  1e200 * std::pow(1.0001L, 100), 1e-12));
 }
 
+TYPED_TEST(Reals, ProductIsNotLostOnTheWay) {
+  using T = TypeParam;
+  using Limits = std::numeric_limits<T>;
+  const auto product = [](const std::vector<T>& values) { return reduced<T>(values, Product{}); };
+  std::vector<T> values(1000);
+  std::iota(values.begin(), values.end(), T(0));
+  EXPECT_EQ(product(values), 0);
+  values[0] = -1;
+  EXPECT_EQ(product(values), -infinity);
+
+  const T top = std::ldexp(T(1), Limits::max_exponent - 1);
+  for (const std::size_t size : {2, 700, 30000}) {
+    values.assign(size, top);
+    values.resize(2 * size, 1 / top);  // It is subnormal.
+    values.push_back(-3);
+    EXPECT_EQ(product(values), -3);
+    std::reverse(values.begin(), values.end());
+    EXPECT_EQ(product(values), -3);
+    values[size] = Limits::infinity();
+    EXPECT_EQ(product(values), -infinity);
+    values[1] = 0;
+    EXPECT_TRUE(std::isnan(product(values)));
+  }
+  EXPECT_EQ(product({Limits::denorm_min(), Limits::denorm_min(), top, top, 5}),
+            5 * (Limits::denorm_min() * top) * (Limits::denorm_min() * top));
+  EXPECT_EQ(product({Limits::denorm_min(), T(0.25), 12}), 3 * Limits::denorm_min());
+  EXPECT_EQ(product({Limits::max(), 4, T(0.25)}), Limits::max());
+  EXPECT_TRUE(std::signbit(product({top, -top, 0})));
+  EXPECT_EQ(product(std::vector<T>(3000, Limits::max())), infinity);
+  EXPECT_EQ(product(std::vector<T>(3000, Limits::min())), 0);
+}
+
 TYPED_TEST(Reals, ConstantDataHasNoSpread) {
   const std::vector<double> values(70001, 1e6 + 0.1);
   EXPECT_EQ(reduced<TypeParam>(values, Variance{1}), 0);

@@ -1,4 +1,4 @@
-// Sums, products and counts.
+// Sums and counts.
 #pragma once
 
 #include <cmath>
@@ -106,30 +106,6 @@ struct IntegerSum {
   }
 
   METRIKOS_INLINE void merge(State& state, State other) const { state += other; }
-  METRIKOS_INLINE Result finish(State state, double /*count*/) const { return Result(state); }
-};
-
-/// In double, or modulo 2^64 if `Result` is an integer. A weight is a power.
-template <class Result>
-struct Multiplication {
-  using State = std::conditional_t<std::is_integral_v<Result>, std::uint64_t, double>;
-
-  METRIKOS_INLINE State identity() const { return 1; }
-
-  template <class Batch>
-  METRIKOS_INLINE State of(const Batch& batch) const {
-    const auto factor = [](const auto& item, int /*j*/) {
-      if constexpr (is_weighted<typename Batch::Item>) {
-        const auto weight = double(item.weight);
-        return std::isnan(weight) ? weight : std::pow(double(item.value()), weight);
-      } else {
-        return State(item.value());
-      }
-    };
-    return batch.fold(identity(), factor, [](State a, State b) { return a * b; });
-  }
-
-  METRIKOS_INLINE void merge(State& state, State other) const { state *= other; }
   METRIKOS_INLINE Result finish(State state, double /*count*/) const { return Result(state); }
 };
 

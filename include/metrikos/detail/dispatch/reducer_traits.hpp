@@ -10,6 +10,7 @@
 #include <metrikos/reducers/adaptors.hpp>
 #include <metrikos/reducers/extremes.hpp>
 #include <metrikos/reducers/norms.hpp>
+#include <metrikos/reducers/products.hpp>
 #include <metrikos/reducers/reducers.hpp>
 #include <metrikos/reducers/reproducible_sum.hpp>
 #include <metrikos/reducers/shifted_spread.hpp>
@@ -140,7 +141,7 @@ struct ReducerTraits {
         std::conditional_t<needs_double<Value> || needs_double<Weight> || needs_double<Out>, double,
                            float>;
     if constexpr (std::is_same_v<Reducer, Product>) {
-      return run(Multiplication<std::conditional_t<whole, Integer, double>>{});
+      return run(std::conditional_t<whole, IntegerProduct<Integer>, RealProduct>{});
     } else if constexpr (is_arithmetic_reducer<Reducer> && whole) {
       return run(IntegerSum<Integer>{});
     } else if constexpr (std::is_same_v<Reducer, ReproducibleSum>) {
