@@ -31,6 +31,25 @@ TEST(Covariance, TakesAWeightForEachRow) {
       exact(weights));
 }
 
+TEST(Covariance, TakesWeightsOfAnySize) {
+  for (const std::size_t d : {2, 40}) {
+    for (const auto& [first, rest] : {std::pair{std::exp(-670), std::exp(-670)},
+                                      {1e308, 1e308},
+                                      {1, 1e-300},
+                                      {1e300, 1e-300}}) {
+      SCOPED_TRACE(rest);
+      std::vector<double> weights(500, rest);
+      weights[0] = first;
+      auto values = normal_list<double>(500 * d, 1, 0, first == rest ? 1e-20 : 1e200);
+      std::fill_n(values.begin(), d, 0);
+      const auto list = device_list<double>(values);
+      expect_covariance(
+          covariance_of(weighted(as_matrix(list, d), device_list<double>(weights)), d),
+          exact(values), d, 0, exact(weights));
+    }
+  }
+}
+
 TEST(Covariance, OfLargeIntegersAndExtremeScales) {
   const std::vector<std::int64_t> integers{INT64_MAX, 1, INT64_MAX - 3, 5, INT64_MAX - 4, -2};
   const auto list = device_list<std::int64_t>(integers);

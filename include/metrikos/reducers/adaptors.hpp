@@ -49,7 +49,7 @@ struct UserFormula {
   }
 };
 
-/// `Formula`, for items that may not all count: it keeps the count that the shape cannot give.
+/// `Formula`, for items with a mask: it keeps the count that the shape cannot give.
 template <class Formula>
 struct Counting {
   struct State {

@@ -91,7 +91,7 @@ METRIKOS_INLINE void match_units(State& a, State& b) {
   const int exponent = Greater{}(a.exponent, b.exponent);
   a.scale(power_of_two(a.exponent - exponent));
   b.scale(power_of_two(b.exponent - exponent));
-  a.exponent = b.exponent = exponent;
+  a.exponent = b.exponent = decltype(a.exponent)(exponent);
 }
 
 /// a / b to the last place. Where b is the same for many a, only its reciprocal costs a division.
@@ -127,18 +127,23 @@ METRIKOS_INLINE Value excess_bits([[maybe_unused]] Value value) {
   }
 }
 
+/// About the largest weight, or NaN if any is negative or NaN. It is 1 without weights.
+template <class Batch>
+METRIKOS_INLINE double largest_frequency([[maybe_unused]] const Batch& batch) {
+  if constexpr (is_weighted<typename Batch::Item>) {
+    const auto word = [](const auto& item, int /*j*/) { return high_word(double(item.weight)); };
+    const std::uint32_t largest = batch.fold(0U, word, Greater{});  // A sign bit puts it above NaN.
+    return from_high_word<double>(Lesser{}(largest, high_word(Float<double>::nan)));
+  } else {
+    return 1;
+  }
+}
+
 /// NaN if the batch has a negative or NaN weight, and otherwise 1: a factor for what needs
 /// frequencies.
 template <class Batch>
 METRIKOS_INLINE double nan_if_negative_weight(const Batch& batch) {
-  if constexpr (is_weighted<typename Batch::Item>) {
-    const auto is_negative = [](const auto& item, int /*j*/) {
-      return int(!(double(item.weight) >= 0));
-    };
-    return batch.fold(0, is_negative, Greater{}) != 0 ? Float<double>::nan : 1;
-  } else {
-    return 1;
-  }
+  return nan_if_nan(1.0, largest_frequency(batch));
 }
 
 }  // namespace metrikos::detail

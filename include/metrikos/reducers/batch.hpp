@@ -4,7 +4,7 @@
 //   identity()             the state of no values
 //   of(batch)              the state of a batch, whose values it may fold more than once
 //   merge(state, other)    in any order
-//   finish(state, count)   where count is the number of values, or their total weight
+//   finish(state, count)   where count is the number of values, unless they have weights
 #pragma once
 
 #include <algorithm>
@@ -33,13 +33,13 @@ struct Item {
   METRIKOS_INLINE Value value() const { return element; }
   METRIKOS_INLINE bool counts() const { return weight != 0; }
 
-  /// `term` times the weight, given that this item counts.
+  /// `term` times the weight, given that this item counts. `scale` applies to the weight first.
   template <class Term>
-  METRIKOS_INLINE Term weigh(Term term) const {
+  METRIKOS_INLINE Term weigh(Term term, [[maybe_unused]] Term scale = 1) const {
     if constexpr (std::is_same_v<Weight, bool>) {
       return term;
     } else {
-      return Term(weight) * term;
+      return Term(weight) * scale * term;
     }
   }
 };
@@ -55,7 +55,7 @@ struct Item<Element, Unweighted> {
   METRIKOS_INLINE bool counts() const { return true; }
 
   template <class Term>
-  METRIKOS_INLINE Term weigh(Term term) const {
+  METRIKOS_INLINE Term weigh(Term term, Term /*scale*/ = 1) const {
     return term;
   }
 };
@@ -164,18 +164,21 @@ struct Batch {
 
   /// The sum of `term(value)`, each times its weight.
   template <class Result, class Term>
-  METRIKOS_INLINE Result sum(const Term& term) const {
+  METRIKOS_INLINE Result sum(const Term& term, Result weight_scale = 1) const {
     return fold(
         Result(0),
-        [&](const Item& item, int /*j*/) { return item.weigh(Result(term(item.value()))); },
+        [&](const Item& item, int /*j*/) {
+          return item.weigh(Result(term(item.value())), weight_scale);
+        },
         Plus{});
   }
 
   /// The number of items that count, or their total weight.
-  METRIKOS_INLINE double count() const {
-    if constexpr (is_masked<Item>) {
-      return double(
-          sum<std::conditional_t<is_weighted<Item>, double, int>>([](auto) { return 1; }));
+  METRIKOS_INLINE double count([[maybe_unused]] double weight_scale = 1) const {
+    if constexpr (is_weighted<Item>) {
+      return sum<double>([](auto) { return 1; }, weight_scale);
+    } else if constexpr (is_masked<Item>) {
+      return double(sum<int>([](auto) { return 1; }));
     } else {
       return Kind == Fold::whole ? Size : size;
     }

@@ -19,12 +19,13 @@ struct IntegerNorm {
 
   template <class Batch>
   METRIKOS_INLINE State of(const Batch& batch) const {
-    const int exponent = unit_exponent(batch);
-    const double sum = batch.template sum<double>([scale = power_of_two(-exponent)](Value v) {
-      const double scaled = double(v) * scale;
-      return Degree == 1 ? std::fabs(scaled) : scaled * scaled;
-    });
-    return {{sum * nan_if_negative_weight(batch), 0}, exponent};
+    const int exponent = unit_of(batch);
+    const auto term = [scale = power_of_two(-exponent)](const auto& item, int /*j*/) {
+      const double scaled = double(item.value()) * scale;
+      // With a tiny weight, the square alone could overflow.
+      return Degree == 1 ? item.weigh(std::fabs(scaled)) : item.weigh(scaled) * scaled;
+    };
+    return {{batch.fold(0.0, term, Plus{}) * nan_if_negative_weight(batch), 0}, exponent};
   }
 
   METRIKOS_INLINE void merge(State& state, const State& other) const { state.merge(other); }
@@ -32,6 +33,26 @@ struct IntegerNorm {
   METRIKOS_INLINE double finish(const State& state, double /*count*/) const {
     const double sum = state.sum.value();
     return times_power_of_two(Degree == 1 ? sum : std::sqrt(sum), state.exponent);
+  }
+
+ private:
+  template <class Batch>
+  static METRIKOS_INLINE int unit_of(const Batch& batch) {
+    if constexpr (!is_weighted<typename Batch::Item>) {
+      return unit_exponent(batch);
+    } else if constexpr (Degree == 1) {
+      // A term overflows only if the norm does, so only tiny ones need a unit.
+      const auto magnitude = [](const auto& item, int /*j*/) {
+        return high_word(std::fabs(item.weigh(double(item.value()))));
+      };
+      return batch.fold(0U, magnitude, Greater{}) < high_word(0x1p-600) ? -200 : 0;
+    } else {
+      // The unit is for each value times the root of its weight, as far as a norm can fit.
+      const auto size = [](const auto& item, int /*j*/) {
+        return 2 * exponent_bound(double(item.value())) + exponent_bound(double(item.weight));
+      };
+      return unit_for(Lesser{}(Greater{}(batch.fold(-2000, size, Greater{}) / 2, -1000), 1000));
+    }
   }
 };
 
@@ -97,7 +118,7 @@ class RealNorm {
       return BelowOne ? ratio(std::fabs(double(v)), largest)
                       : raise_(std::fabs(Real(v)) / Real(largest));
     });
-    return {largest, {sum * nan_if_negative_weight(batch), 0}};
+    return {largest, {sum, 0}};
   }
 
   METRIKOS_INLINE void merge(State& state, const State& other) const {

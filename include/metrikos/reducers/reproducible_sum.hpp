@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <metrikos/reducers/arithmetic.hpp>
+#include <metrikos/reducers/wide.hpp>
 
 namespace metrikos::detail {
 
@@ -33,7 +34,16 @@ struct BinnedSum {
         Greater{});
 
     State state = identity();
-    if (largest >= high_word(Float<double>::infinity)) {
+    if constexpr (is_weighted<typename Batch::Item>) {
+      // Above the lower limit, a product that underflows has no slice in any bin that is kept.
+      if (largest < high_word(0x1p-800) || largest >= high_word(Float<double>::infinity)) {
+        batch.for_each([&](const auto& item, int /*j*/) {
+          if (item.value() != 0 || term(item) != 0)
+            state = with_product(state, double(item.value()), double(item.weight));
+        });
+        return state;
+      }
+    } else if (largest >= high_word(Float<double>::infinity)) {
       const auto unbounded = [&](const auto& item, int /*j*/) {
         return std::isfinite(term(item)) ? 0 : term(item);
       };
@@ -41,9 +51,7 @@ struct BinnedSum {
       return state;
     }
 
-    // The top slices are at most 2^47: 64 of them add exactly, and a higher bin would round to 0.
-    state.top =
-        Greater{}((int(largest >> 20) - 1022 + 22 * bin_bits) / bin_bits - 22, int{lowest_top});
+    state.top = top_for(int(largest >> 20) - 1023);
     const double scale = power_of_two(-bin_bits * state.top);
     Slices sums = batch.fold(
         Slices{}, [&](const auto& item, int /*j*/) { return sliced(term(item) * scale); }, Plus{});
@@ -81,6 +89,28 @@ struct BinnedSum {
 
  private:
   using Slices = Sums<bins>;
+
+  /// The top slices are at most 2^47: 64 of them add exactly, and a higher bin would round to 0.
+  static METRIKOS_INLINE int top_for(int largest_exponent) {
+    return Greater{}((largest_exponent + 1 + 22 * bin_bits) / bin_bits - 22, int{lowest_top});
+  }
+
+  /// The product rounds as a double's would, so it has the same slices as in any other batch.
+  static KOKKOS_FUNCTION __attribute__((noinline)) State with_product(State state, double value,
+                                                                      double weight) {
+    const BinnedSum formula{};
+    const Wide term = Wide(value) * weight;
+    State own = formula.identity();
+    if (std::isfinite(term.mantissa)) {
+      own.top = top_for(int(term.exponent));
+      const Slices slices = sliced(term.rounded(bin_bits * own.top));
+      for (int bin = 0; bin < bins; ++bin) own.sums[bin].high = slices.of[bin];
+    } else {
+      own.unbounded = term.mantissa;
+    }
+    formula.merge(state, own);
+    return state;
+  }
 
   static METRIKOS_INLINE Slices sliced(double rest) {
     constexpr double rounder = 0x1.8p52;

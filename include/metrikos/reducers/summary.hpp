@@ -4,18 +4,22 @@
 
 #include <metrikos/reducers/extremes.hpp>
 #include <metrikos/reducers/moments.hpp>
+#include <metrikos/reducers/weighted_moments.hpp>
 
 namespace metrikos {
 namespace detail {
 struct Description;
-}
+struct WeightedDescription;
+}  // namespace detail
 
 /// The count, extremes and first four moments of some values. It starts empty, and can be copied
 /// as bytes. With no values, everything but the count is NaN.
 class Summary {
  public:
   /// The number of values, or their total weight.
-  METRIKOS_INLINE double count() const { return moments_.count.value(); }
+  METRIKOS_INLINE double count() const {
+    return detail::times_power_of_two(moments_.count.value(), moments_.weight_exponent);
+  }
 
   METRIKOS_INLINE double min() const { return unless_empty(min_); }
   METRIKOS_INLINE double max() const { return unless_empty(max_); }
@@ -26,48 +30,54 @@ class Summary {
   }
 
   METRIKOS_INLINE double variance(double ddof = 0) const {
-    return unless_empty(moments_.spread(count() - ddof, false));
+    return detail::weighted_spread(moments_, ddof, false);
   }
 
   METRIKOS_INLINE double stddev(double ddof = 0) const {
-    return unless_empty(moments_.spread(count() - ddof, true));
+    return detail::weighted_spread(moments_, ddof, true);
   }
 
   /// Biased, and NaN for constant data.
   METRIKOS_INLINE double skewness() const {
     const double squares = moments_.squares.value();
-    return moments_.higher[0] / squares / std::sqrt(squares / count());
+    return moments_.higher[0] / squares / std::sqrt(squares / moments_.count.value());
   }
 
   /// In excess of 3. Biased, and NaN for constant data.
   METRIKOS_INLINE double kurtosis() const {
     const double squares = moments_.squares.value();
-    return moments_.higher[1] / squares / (squares / count()) - 3;
+    return moments_.higher[1] / squares / (squares / moments_.count.value()) - 3;
   }
 
   METRIKOS_INLINE void add(double value) {
     using Items = detail::Item<double>[1];
     const Items items{{value}};
-    merge(Summary(detail::Batch<Items, Items, detail::Fold::whole, 1>{items, items}));
+    const detail::Batch<Items, Items, detail::Fold::whole, 1> batch{items, items};
+    merge(Summary(batch, detail::Moments<4>::of(batch)));
   }
 
   METRIKOS_INLINE void merge(const Summary& other) {
     if (other.is_empty()) return;
-    min_ = is_empty() ? other.min_ : detail::min_or_nan(min_, other.min_);
-    max_ = is_empty() ? other.max_ : detail::max_or_nan(max_, other.max_);
-    moments_.merge(other.moments_);
+    merge_extremes(other);
+    detail::merge_weighted(moments_, other.moments_);
   }
 
   Summary() = default;
 
  private:
   friend struct detail::Description;
+  friend struct detail::WeightedDescription;
 
   template <class Batch, class Value = typename Batch::Item::Value>
-  METRIKOS_INLINE explicit Summary(const Batch& batch)
-      : moments_(detail::Moments<4>::of(batch)),
+  METRIKOS_INLINE Summary(const Batch& batch, const detail::Moments<4>& moments)
+      : moments_(moments),
         min_(double(detail::Extreme<Value, false>{}.of(batch))),
         max_(double(detail::Extreme<Value, true>{}.of(batch))) {}
+
+  METRIKOS_INLINE void merge_extremes(const Summary& other) {
+    min_ = is_empty() ? other.min_ : detail::min_or_nan(min_, other.min_);
+    max_ = is_empty() ? other.max_ : detail::max_or_nan(max_, other.max_);
+  }
 
   METRIKOS_INLINE bool is_empty() const { return moments_.count.high == 0; }
 
@@ -89,11 +99,25 @@ struct Description {
 
   template <class Batch>
   METRIKOS_INLINE State of(const Batch& batch) const {
-    return Summary(batch);
+    return Summary(batch, Moments<4>::of(batch));
+  }
+
+  METRIKOS_INLINE void merge(State& state, const State& other) const {
+    if (other.is_empty()) return;
+    state.merge_extremes(other);
+    state.moments_.merge(other.moments_);
+  }
+
+  METRIKOS_INLINE Summary finish(const State& state, double /*count*/) const { return state; }
+};
+
+struct WeightedDescription : Description {
+  template <class Batch>
+  METRIKOS_INLINE State of(const Batch& batch) const {
+    return Summary(batch, weighted_moments<4>(batch));
   }
 
   METRIKOS_INLINE void merge(State& state, const State& other) const { state.merge(other); }
-  METRIKOS_INLINE Summary finish(const State& state, double /*count*/) const { return state; }
 };
 
 }  // namespace detail

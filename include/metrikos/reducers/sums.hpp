@@ -7,6 +7,7 @@
 
 #include <metrikos/reducers/arithmetic.hpp>
 #include <metrikos/reducers/batch.hpp>
+#include <metrikos/reducers/wide.hpp>
 
 namespace metrikos::detail {
 
@@ -41,31 +42,67 @@ struct RealSum {
 
   template <class Batch>
   METRIKOS_INLINE State of(const Batch& batch) const {
-    if constexpr (is_weighted<typename Batch::Item>) {
-      return of_products(batch);
-    } else {
-      using Sum = batch_sum_t<typename Batch::Item, double>;
-      const int exponent = unit_exponent(batch);
-      const auto scale = Sum(power_of_two(-exponent));
-      return {{double(batch.template sum<Sum>([&](Value v) { return Sum(v) * scale; })), 0},
-              exponent};
-    }
+    using Sum = batch_sum_t<typename Batch::Item, double>;
+    const int exponent = unit_exponent(batch);
+    const auto scale = Sum(power_of_two(-exponent));
+    return {{double(batch.template sum<Sum>([&](Value v) { return Sum(v) * scale; })), 0},
+            exponent};
   }
 
   METRIKOS_INLINE void merge(State& state, const State& other) const { state.merge(other); }
 
   METRIKOS_INLINE double finish(const State& state, double count) const {
     const double sum = state.sum.value();
-    if (!is_mean) return times_power_of_two(sum, state.exponent);
-    int count_exponent = 0;
-    if (unit_for(exponent_bound(count)) != 0) count = std::frexp(count, &count_exponent);
-    return times_power_of_two(quotient(sum, count), state.exponent - count_exponent);
+    return times_power_of_two(is_mean ? quotient(sum, count) : sum, state.exponent);
+  }
+};
+
+/// The total weight of the items whose value passes `test`.
+template <class Batch, class Test>
+METRIKOS_INLINE ScaledSum<1> weight_where(const Batch& batch, const Test& test) {
+  const double sum = batch.template sum<double>(test);
+  if (std::fabs(sum) < 0x1p800) return {{sum, 0}, 0};
+  return {{batch.template sum<double>(test, 0x1p-400), 0}, 400};
+}
+
+/// The sum or the mean of weighted values. The total weight may be out of range although they are
+/// not.
+template <class Value>
+struct WeightedSum {
+  struct State {
+    ScaledSum<1> products;
+    ScaledSum<1> weight;
+  };
+
+  bool is_mean;
+
+  METRIKOS_INLINE State identity() const {
+    return {{{0, 0}, least_unit_exponent}, {{0, 0}, least_unit_exponent}};
+  }
+
+  template <class Batch>
+  METRIKOS_INLINE State of(const Batch& batch) const {
+    if (!is_mean) return {of_products(batch), {}};
+    return {of_products(batch), weight_where(batch, [](Value /*v*/) { return true; })};
+  }
+
+  METRIKOS_INLINE void merge(State& state, const State& other) const {
+    state.products.merge(other.products);
+    state.weight.merge(other.weight);
+  }
+
+  METRIKOS_INLINE double finish(const State& state, double /*count*/) const {
+    const double sum = state.products.sum.value();
+    if (!is_mean) return times_power_of_two(sum, state.products.exponent);
+    const double weight = state.weight.sum.value();
+    const int exponent = state.products.exponent - state.weight.exponent;
+    return exponent == 0 ? quotient(sum, weight) : (Wide(sum, exponent) / weight).rounded();
   }
 
  private:
   /// A value times its weight may be out of range although the mean is not.
   template <class Batch>
-  static METRIKOS_INLINE State of_products(const Batch& batch) {
+  static METRIKOS_INLINE ScaledSum<1> of_products(const Batch& batch) {
     const auto weight = [](const auto& item) { return item.weigh(1.0); };
     const auto size = [&](const auto& item, int /*j*/) {
       const auto value = double(item.value());
@@ -74,21 +111,19 @@ struct RealSum {
                  : exponent_bound(value) + exponent_bound(weight(item));
     };
     const int exponent = unit_for(batch.fold(int{least_unit_exponent}, size, Greater{}));
-    if (exponent == 0 || exponent == least_unit_exponent) {
-      return {{batch.template sum<double>([](Value v) { return v; }), 0}, exponent};
-    }
     const auto scaled = [&](const auto& item, int /*j*/) {
       return scaled_product(double(item.value()), weight(item), exponent);
     };
-    return {{batch.fold(0.0, scaled, Plus{}), 0}, exponent};
+    const double sum = exponent == 0 || exponent == least_unit_exponent
+                           ? batch.template sum<double>([](Value v) { return v; })
+                           : batch.fold(0.0, scaled, Plus{});
+    // An infinity takes the largest unit, since a merge would scale it by 0 to reach one far above.
+    return {{sum, 0}, std::isfinite(sum) ? exponent : -least_unit_exponent};
   }
 
   static KOKKOS_FUNCTION __attribute__((noinline)) double scaled_product(double a, double b,
                                                                          int exponent) {
-    int a_exponent = 0;
-    int b_exponent = 0;
-    const double mantissa = std::frexp(a, &a_exponent) * std::frexp(b, &b_exponent);
-    return std::ldexp(mantissa, a_exponent + b_exponent - exponent);
+    return (Wide(a) * b).rounded(exponent);
   }
 };
 
@@ -119,7 +154,7 @@ struct OfNonzero : Formula {
       using Count = std::conditional_t<is_weighted<typename Batch::Item>, std::uint64_t, int>;
       return batch.template sum<Count>(nonzero);
     } else {
-      return {{batch.template sum<double>(nonzero), 0}, 0};
+      return weight_where(batch, nonzero);
     }
   }
 };

@@ -65,7 +65,9 @@ void find_covariance(Call<Space>& call, const X& x, const Out& out, double ddof,
                            const std::array<Argument, 2>& outputs) {
     return problem_of(centre.source, formula, sink, inputs, outputs, 1, false);
   };
-  scope.reduce(call, problem, SecondMoments{}, ValueSink<Moments<2>>{moments}, {means, means});
+  using Formula =
+      std::conditional_t<is_weighted<item_t<Source>>, WeightedSecondMoments, SecondMoments>;
+  scope.reduce(call, problem, Formula{}, ValueSink<Moments<2>>{moments}, {means, means});
 
   centre.moments = moments;
   double* const products = call.template temporary<double>(d * d, "products");

@@ -7,10 +7,16 @@
 #include <metrikos/detail/backend/divisor.hpp>
 #include <metrikos/detail/reduce/sources.hpp>
 #include <metrikos/reducers/moments.hpp>
+#include <metrikos/reducers/weighted_moments.hpp>
 
 namespace metrikos::detail {
 
-/// Writes each value less its column's mean, in the column's unit, times the root of its weight.
+/// The exponent of the unit of a centred column: the root of that of its squares.
+METRIKOS_INLINE int centred_unit(const Moments<2>& of_column) {
+  return WideMoments<2>{of_column}.unit_of_sum(2) / 2;
+}
+
+/// Writes each value less its column's mean, times the root of its weight, in the column's unit.
 template <class Source>
 struct CentreKernel {
   Source source;
@@ -28,8 +34,25 @@ struct CentreKernel {
 
   METRIKOS_INLINE double deviation(Index i, Index j, const Moments<2>& of_column) const {
     auto item = source.load(row_step.times(i).plus(j, column_step).of);
-    return select(item.counts(), of_column.deviation_of(item.value()) * std::sqrt(item.weigh(1.0)),
-                  0.0);
+    if constexpr (is_weighted<decltype(item)>) {
+      const double root = std::sqrt(double(item.weight));
+      const int shift = of_column.exponent - centred_unit(of_column);
+      // With a spread shift, the unit is that of the mean, which a light value may be far above.
+      if (of_column.spread_shift != 0 && (of_column.exponent < 0 || shift < -600 || shift > 600))
+        return item.counts() ? wide_deviation(of_column, item.value(), root) : 0;
+      return select(item.counts(),
+                    of_column.deviation_of(item.value()) * root * power_of_two(shift), 0.0);
+    } else {
+      return select(item.counts(), of_column.deviation_of(item.value()), 0.0);
+    }
+  }
+
+  template <class Value>
+  static KOKKOS_FUNCTION __attribute__((noinline)) double wide_deviation(Moments<2> of_column,
+                                                                         Value value, double root) {
+    const Value excess = excess_bits(value);
+    return (WideMoments<2>{of_column}.deviation_of(double(value - excess), int(excess)) * root)
+        .rounded(centred_unit(of_column));
   }
 };
 
@@ -72,9 +95,14 @@ struct CovarianceSum {
   double ddof;
 
   METRIKOS_INLINE double operator()(Index i, Index j) const {
+    const double sum = products[Lesser{}(i, j) * columns + Greater{}(i, j)];
+    if (!moments[i].has_one_unit() || !moments[j].has_one_unit()) {
+      // Columns can round their total weights differently, so both triangles take the same one.
+      const Wide wide(sum, centred_unit(moments[i]) + centred_unit(moments[j]));
+      return WideMoments<2>{moments[Lesser{}(i, j)]}.averaged(wide, ddof).rounded();
+    }
     const double count = moments[i].count.value();
     if (!(count > 0 && count > ddof)) return Float<double>::nan;
-    const double sum = products[Lesser{}(i, j) * columns + Greater{}(i, j)];
     return times_power_of_two(sum / (count - ddof), moments[i].exponent + moments[j].exponent);
   }
 };

@@ -16,6 +16,8 @@
 #include <metrikos/reducers/shifted_spread.hpp>
 #include <metrikos/reducers/summary.hpp>
 #include <metrikos/reducers/sums.hpp>
+#include <metrikos/reducers/weighted_moments.hpp>
+#include <metrikos/reducers/weighted_norms.hpp>
 
 namespace metrikos::detail {
 
@@ -69,6 +71,10 @@ struct ReducerTraits {
                                      std::uint64_t, std::int64_t>;
   using Real =
       std::conditional_t<std::is_same_v<Value, float> && !needs_double<Weight>, float, double>;
+
+  template <class Arithmetic, bool BelowOne>
+  using OtherNorm = std::conditional_t<is_weighted<Item>, WeightedRealNorm<Arithmetic, BelowOne>,
+                                       RealNorm<Arithmetic, BelowOne>>;
 
   static auto result_type() {
     if constexpr (is_arithmetic_reducer<Reducer>) {
@@ -147,15 +153,18 @@ struct ReducerTraits {
     } else if constexpr (std::is_same_v<Reducer, ReproducibleSum>) {
       return run(BinnedSum{});
     } else if constexpr (is_one_of<Reducer, Sum, Mean>) {
-      return run(RealSum<Value>{std::is_same_v<Reducer, Mean>});
+      using Formula = std::conditional_t<is_weighted<Item>, WeightedSum<Value>, RealSum<Value>>;
+      return run(Formula{std::is_same_v<Reducer, Mean>});
     } else if constexpr (is_one_of<Reducer, Variance, StdDev>) {
-      if constexpr (std::is_same_v<Arithmetic, float> && !is_weighted<Item>) {
+      if constexpr (is_weighted<Item>) {
+        return run(WeightedSpread{{}, reducer.ddof, std::is_same_v<Reducer, StdDev>});
+      } else if constexpr (std::is_same_v<Arithmetic, float>) {
         return run(ShiftedSpread{reducer.ddof, std::is_same_v<Reducer, StdDev>});
       } else {
         return run(Spread{{}, reducer.ddof, std::is_same_v<Reducer, StdDev>});
       }
     } else if constexpr (std::is_same_v<Reducer, Describe>) {
-      return run(Description{});
+      return run(std::conditional_t<is_weighted<Item>, WeightedDescription, Description>{});
     } else if constexpr (is_arg<Reducer>) {
       return run(LocatedExtreme<Value, std::is_same_v<Reducer, ArgMax>>{});
     } else if constexpr (is_extreme<Reducer>) {
@@ -164,8 +173,8 @@ struct ReducerTraits {
       if (reducer.p == 1) return run(IntegerNorm<Value, 1>{});
       if (reducer.p == 2) return run(IntegerNorm<Value, 2>{});
       if (reducer.p > 1 / Float<double>::epsilon) return run(MaxNorm{});
-      if (reducer.p < 1) return run(RealNorm<Arithmetic, true>(reducer.p));
-      return run(RealNorm<Arithmetic, false>(reducer.p));
+      if (reducer.p < 1) return run(OtherNorm<Arithmetic, true>(reducer.p));
+      return run(OtherNorm<Arithmetic, false>(reducer.p));
     } else if constexpr (std::is_same_v<Reducer, LogSumExp>) {
       return run(ExponentialSum<Arithmetic>{});
     } else if constexpr (std::is_same_v<Reducer, CountNonzero>) {
@@ -180,10 +189,11 @@ struct ReducerTraits {
   }
 };
 
-/// The formula to run on `Item`s, which counts them if the shape cannot.
+/// The formula to run on `Item`s, which counts them if the shape cannot. A formula that needs a
+/// total weight keeps it itself, since a double may not hold it.
 template <class Item, class Formula>
 METRIKOS_INLINE auto counting_if_masked(const Formula& formula) {
-  if constexpr (is_masked<Item>) {
+  if constexpr (is_masked<Item> && !is_weighted<Item>) {
     return Counting<Formula>{formula};
   } else {
     return formula;
