@@ -39,6 +39,24 @@ METRIKOS_INLINE double sum_along(const Squad& squad, Index d, const Term& term) 
   return ((sums[0] + sums[1]) + (sums[2] + sums[3])) + ((sums[4] + sums[5]) + (sums[6] + sums[7]));
 }
 
+/// The greatest `word(k)`.
+template <class Word>
+METRIKOS_INLINE std::uint32_t greatest_along(const Squad& squad, Index d, const Word& word) {
+  std::uint32_t greatest = 0;
+  METRIKOS_DEVICE_UNROLL(8)
+  for (Index k = squad.lane(); k < d; k += squad.size())
+    greatest = Greater{}(greatest, std::uint32_t(word(k)));
+  return squad.merged(greatest, Greater{});
+}
+
+/// The power of two that brings the largest `number(k)` near 1.
+template <class Number>
+METRIKOS_INLINE double scale_along(const Squad& squad, Index d, const Number& number) {
+  const auto magnitude = [&](Index k) { return high_word(std::fabs(number(k))); };
+  const std::uint32_t largest = greatest_along(squad, d, magnitude);
+  return reciprocal_power_of_two(clamp(from_high_word<double>(largest), 0x1p-1022, 0x1p1020));
+}
+
 /// A row whose operator[] gives its normalised coordinates, each times the root of its weight.
 template <class T, class Rule, class Row>
 class NormalisedRow {
@@ -50,36 +68,63 @@ class NormalisedRow {
                                 const Squad& squad = Squad(1, 0))
       : rule_(rule), row_(row) {
     const auto sum_of = [&](const auto& term) { return sum_along<T>(squad, d, term); };
+    const bool is_extreme = has_extreme_weight(squad, d);
 
     if constexpr (std::is_same_v<Element, double>) {  // Any other type's squares fit a double.
-      std::uint32_t largest = 0;
-      METRIKOS_DEVICE_UNROLL(8)
-      for (Index k = squad.lane(); k < d; k += squad.size())
-        largest = Greater{}(largest, weight(k) > 0 ? high_word(std::fabs(row_[k])) : 0);
-      largest = squad.merged(largest, Greater{});
-      unit_ = reciprocal_power_of_two(clamp(from_high_word<double>(largest), 0x1p-1022, 0x1p1020));
+      unit_ = scale_along(squad, d, [&](Index k) { return weight(k) > 0 ? row_[k] : 0; });
+      // A far smaller value may have a far larger weight, and needs room below.
+      if (is_extreme) unit_ = Lesser{}(unit_, 0x1p542) * 0x1p480;
     }
     if constexpr (Rule::kind == Normalisation::centred_unit_norm) {
       // Each pass finds what the last one's rounding left, and a constant row comes to exactly 0.
-      const double count = is_weighted ? sum_of([&](Index k) { return weight(k); }) : double(d);
+      const auto weight_of = [&](Index k) { return weight(k); };
+      const double scale = is_extreme ? scale_along(squad, d, weight_of) : 1;
+      const auto share = [&](Index k) { return scaled(weight(k), scale); };
+      const double count = is_weighted ? sum_of(share) : double(d);
       METRIKOS_DEVICE_UNROLL(1)
       for (int pass = 0; pass < (is_weighted ? 3 : 2); ++pass) {
         origin_ += mean_;
         mean_ = 0;
-        mean_ = sum_of([&](Index k) { return rounded_product(weight(k), deviation(k)); }) / count;
+        mean_ = sum_of([&](Index k) { return rounded_product(share(k), deviation(k)); }) / count;
       }
     }
     if constexpr (Rule::kind == Normalisation::unit_sum) {
       factor_ = 1 / sum_of([&](Index k) { return deviation(k); });
     } else {
-      factor_ =
-          1 / std::sqrt(sum_of([&](Index k) { return rounded_product(rooted(k), rooted(k)); }));
+      const auto rooted_of = [&](Index k) { return rooted(k); };
+      const double scale = is_extreme ? scale_along(squad, d, rooted_of) : 1;
+      const auto square = [&](Index k) {
+        const double term = scaled(rooted(k), scale);
+        return rounded_product(term, term);
+      };
+      factor_ = scale / std::sqrt(sum_of(square));
     }
   }
 
   METRIKOS_INLINE T operator[](Index k) const { return T(rounded_product(rooted(k), factor_)); }
 
  private:
+  static constexpr bool has_double_weights =
+      std::is_same_v<decltype(Rule::weights), Vector<const double>>;
+
+  /// Whether the sums need scales of their own. No other type of weight can take them out of range.
+  METRIKOS_INLINE bool has_extreme_weight([[maybe_unused]] const Squad& squad,
+                                          [[maybe_unused]] Index d) const {
+    if constexpr (has_double_weights) {
+      const auto is_extreme = [&](Index k) {
+        const double own = rule_.weights[k];
+        return (own > 0x1p200) | ((own > 0) & (own < 0x1p-200));
+      };
+      return greatest_along(squad, d, is_extreme) != 0;
+    } else {
+      return false;
+    }
+  }
+
+  static METRIKOS_INLINE double scaled(double value, double scale) {
+    return has_double_weights ? rounded_product(value, scale) : value;
+  }
+
   METRIKOS_INLINE double weight([[maybe_unused]] Index k) const {
     if constexpr (is_weighted) {
       return weight_at<double>(rule_.weights, k);
