@@ -179,6 +179,16 @@ TEST(Metrics, TakeWeightsThatUndoTheColumnsScales) {
            {{s, 0.1, 0.7, 0.3}, {s / 2, 0.9, 0.2, 0.4}, {1 / s / s, 1, 1, 1}});
   expect(Correlation{}, correlation, bound_for_angles,
          {{0.5, 0.5, 0.5, 9}, {1, 2, 4, 8}, {0.3, 0.7, 1.1, 0}});
+  const auto cosine = [](const auto& w) { return reference::cosine(false, w); };
+  for (const std::vector<std::vector<double>>& rows :
+       {std::vector<std::vector<double>>{{1, 2, 4}, {3, 1, 2}, {1e308, 1.5e308, 1.7e308}},
+        {{1, 2, 4}, {3, 1, 2}, {5e-324, 1e-323, 5e-324}},
+        {{1e-310, 2e-310, 4e-310}, {3e300, 1e300, 2e300}, {1e-300, 2e-300, 1e-300}},
+        {{1e308, 1e-8, 3e-8}, {-1e308, 2e-8, 1e-8}, {5e-324, 1e308, 1e308}},
+        {{0.3, 1, 4}, {0.7, 3, -2}, {1, 1e-320, 3e-320}}}) {
+    expect(Cosine{}, cosine, bound_for_angles, rows);
+    expect(Correlation{}, correlation, bound_for_angles, rows);
+  }
   expect(BrayCurtis{}, reference::bray_curtis, {}, {{1e308, 1e-300}, {1e308, 3e-300}, {0, 1}});
   expect(BrayCurtis{}, reference::bray_curtis, {}, {{1, 0}, {1, 1e-100}, {1e-250, 1e-250}});
 }
