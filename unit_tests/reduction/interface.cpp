@@ -2,6 +2,7 @@
 #include "support/errors.hpp"
 #include "support/lists.hpp"
 #include "support/tool_events.hpp"
+#include "user_reducers.hpp"
 
 namespace {
 
@@ -55,17 +56,32 @@ struct Tally {
     KOKKOS_FUNCTION explicit Count(int start) : value(start) {}
     int value;
   };
+  struct Total {
+    const int value;
+  };
 
   KOKKOS_FUNCTION Count identity() const { return Count(0); }
   KOKKOS_FUNCTION void add(Count& state, float /*value*/, std::int64_t /*index*/) const {
     ++state.value;
   }
   KOKKOS_FUNCTION void merge(Count& state, Count other) const { state.value += other.value; }
-  KOKKOS_FUNCTION Count finish(Count state, std::int64_t /*count*/) const { return state; }
+  KOKKOS_FUNCTION Total finish(Count state, std::int64_t /*count*/) const { return {state.value}; }
 };
 
-TEST(Reduce, NeedsNoDefaultConstructors) {
+TEST(Reduce, NeedsNoDefaultConstructorsNorAssignableResults) {
   EXPECT_EQ(reduce(DefaultSpace(), Matrix("x", 7, 9), Tally{}).value, 63);
+}
+
+TEST(Reduce, GivesArrays) {
+  const auto list = device_list<float>(std::vector<float>{1, 2, 3, 4, 5, 6});
+  const auto all = reduce(DefaultSpace(), list, CountAndSum{});
+  EXPECT_EQ(all[0], 6);
+  EXPECT_EQ(all[1], 21);
+
+  const Kokkos::View<CountAndSum::Pair*, Kokkos::LayoutRight> out("out", 3);
+  reduce(DefaultSpace(), as_matrix(list, 2), out, CountAndSum{}, Axis{1});
+  EXPECT_EQ(host_list(Kokkos::View<double*>(reinterpret_cast<double*>(out.data()), 6)),
+            (std::vector<double>{2, 3, 2, 7, 2, 11}));
 }
 
 TEST(Reduce, WritesToAnyLayout) {

@@ -8,6 +8,8 @@ struct RowResults {
   double norm;
   std::int64_t place;
   Census::Result census;
+  CountAndSum::Pair pair;
+  double product;
 };
 
 struct RowsKernel {
@@ -19,8 +21,9 @@ struct RowsKernel {
     const auto row = Kokkos::subview(x, member.league_rank(), Kokkos::ALL);
     team::reduce(member, row, StdDev{});  // It has the state of the next, and must not disturb it.
     results(member.league_rank(), member.team_rank()) = {
-        team::reduce(member, row, Variance{}), team::reduce(member, row, Norm{}),
-        team::reduce(member, row, SkipNaN{ArgMin{}}), team::reduce(member, row, Census{})};
+        team::reduce(member, row, Variance{}),        team::reduce(member, row, Norm{}),
+        team::reduce(member, row, SkipNaN{ArgMin{}}), team::reduce(member, row, Census{}),
+        team::reduce(member, row, CountAndSum{}),     team::reduce(member, row, Product{})};
   }
 };
 
@@ -46,6 +49,8 @@ TEST(TeamReduce, GivesEveryThreadTheResult) {
         ASSERT_TRUE(is_relatively_near(results[i].norm, std::sqrt(squares), 8 * epsilon<double>));
         ASSERT_EQ(results[i].place, std::min_element(own.begin(), own.end()) - own.begin());
         ASSERT_EQ(results[i].census.index_sum, length * (length - 1) / 2);
+        ASSERT_EQ(results[i].pair[0], length);
+        ASSERT_EQ(results[i].product, length == 2 ? double(own[0]) * double(own[1]) : infinity);
       }
     }
   }

@@ -27,3 +27,17 @@ struct Census {
     return {state.squares / double(count), state.index_sum, count};
   }
 };
+
+/// The count and the sum of the values, in an Array, as is its state.
+struct CountAndSum {
+  using Pair = Kokkos::Array<double, 2>;
+
+  KOKKOS_FUNCTION Pair identity() const { return {{0, 0}}; }
+  KOKKOS_FUNCTION void add(Pair& state, double value, std::int64_t /*index*/) const {
+    merge(state, {{1, value}});
+  }
+  KOKKOS_FUNCTION void merge(Pair& state, Pair other) const {
+    state = {{state[0] + other[0], state[1] + other[1]}};
+  }
+  KOKKOS_FUNCTION Pair finish(Pair state, std::int64_t /*count*/) const { return state; }
+};

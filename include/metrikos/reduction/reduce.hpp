@@ -13,6 +13,7 @@
 #include <metrikos/reduction/domains.hpp>
 #include <metrikos/reduction/inputs.hpp>
 #include <metrikos/reduction/one_process.hpp>
+#include <metrikos/reduction/outputs.hpp>
 
 namespace metrikos {
 namespace detail {
@@ -76,6 +77,16 @@ class Reduction {
         LocatedSink<T, Position>{indices.data(), data_of<T>(values)}, outputs, domain);
   }
 
+  /// Reduces everything, and waits for the result.
+  Result to_host() {
+    const auto fill = [&](const auto& out) { into(out, Everything{}); };
+    if constexpr (suits_a_view<Result>) {
+      return call_.template fetch<Result>(fill);
+    } else {
+      return call_.template fetch<Boxed<Result>>(fill).value();
+    }
+  }
+
  private:
   using Outputs = std::array<Argument, 2>;
 
@@ -96,6 +107,8 @@ class Reduction {
                   "metrikos::reduce: out must not be a View of const");
     static_assert(can_access_all<Space, Out>,
                   "metrikos::reduce: put out in memory that the execution space can access");
+    static_assert(!splits_arrays<Out>,
+                  "metrikos::reduce: with this Kokkos, give a View of Arrays LayoutRight");
     const Argument output = argument(name, out);
     call_.output(output);
     for (const Argument& input : inputs_) call_.disjoint(output, input);
@@ -219,9 +232,7 @@ class Reduction {
 
 template <class Space, class X, class Reducer>
 auto reduce_to_host(Call<Space>& call, const X& x, const Reducer& reducer) {
-  Reduction<Space, X, Reducer, void> reduction(call, x, reducer);
-  using Result = typename decltype(reduction)::Result;
-  return call.template fetch<Result>([&](const auto& out) { reduction.into(out, Everything{}); });
+  return Reduction<Space, X, Reducer, void>(call, x, reducer).to_host();
 }
 
 }  // namespace detail
