@@ -63,10 +63,8 @@ auto reduce(MPI_Comm comm, const On& on, const X& x, const Reducer& reducer) {
   Call<space_t<On>> call("mpi::reduce", on);
   using Result = typename Reduction<space_t<On>, X, Reducer, void>::Result;
   std::optional<Result> result;
-  reduce_across<void>(call, comm, x, reducer, [&](auto& reduction) {
-    result =
-        call.template fetch<Result>([&](const auto& out) { reduction.into(out, Everything{}); });
-  });
+  reduce_across<void>(call, comm, x, reducer,
+                      [&](auto& reduction) { result.emplace(reduction.to_host()); });
   return *result;
 }
 
