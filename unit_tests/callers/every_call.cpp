@@ -92,7 +92,7 @@ void reductions(const Context<Space>& on) {
   expect(is_near(reduce(on, tenths, Sum{}), n * static_cast<long double>(0.1), 0x1p-52), "Sum");
   expect(reduce(on, tenths, Variance{}) == 0, "Variance of a constant");
   const Summary summary = reduce(on, tenths, Describe{});
-  expect(summary.mean() == 0.1 /*K*/, "Describe");
+  expect(summary.mean() == 0.1 && std::isnan(summary.kurtosis()), "Describe");
 
   const auto x = uniform<double, Space>(5000, 40, 4, 1e6);
   const View<double**> reversed("reversed", 5000, 40);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <metrikos/core/outputs.hpp>
 #include <metrikos/detail/dispatch/pair_sums.hpp>
 #include <metrikos/detail/dispatch/reducer_traits.hpp>
 #include <metrikos/neighbors/arguments.hpp>
@@ -118,6 +119,8 @@ void reduce_checked_pairs(Call<Space>& call, const tuning::Search& tuning, const
   static_assert(!std::is_const_v<typename Out::value_type> && can_access_all<Space, Out>,
                 "metrikos::reduce_pairs: out must be writable, in memory that the execution space "
                 "can access");
+  static_assert(!splits_arrays<Out>,
+                "metrikos::reduce_pairs: with this Kokkos, give a View of Arrays LayoutRight");
   using Bound = Binding<Elements<typename Parts::Value>, Reducer>;
   using Item = typename Bound::Item;
   Bound::Traits::template require_output<element_t<Out>, true>();

@@ -117,7 +117,7 @@ class RealNorm {
     if (largest == 0 || !std::isfinite(largest)) return {largest, {0, 0}};
     const double sum = batch.template sum<double>([&](auto v) {
       return BelowOne ? ratio(std::fabs(double(v)), largest)
-                      : raise_(std::fabs(Real(v)) / Real(largest));
+                      : raise_(divide(std::fabs(Real(v)), Real(largest)));
     });
     return {largest, {sum, 0}};
   }
@@ -156,7 +156,9 @@ struct ExponentialSum {
     // As logarithms, weights can be of any size, and negative ones give NaN.
     const auto exponent = [](const auto& item, int /*j*/) {
       if constexpr (is_weighted<typename Batch::Item>) {
-        return Real(item.value()) + std::log(Real(item.weight));
+        // --use_fast_math would cost a float's logarithm its last digits.
+        using Precise = std::conditional_t<in_gpu_code, double, Real>;
+        return Real(item.value()) + Real(std::log(Precise(item.weight)));
       } else {
         return Real(item.value());
       }

@@ -8,6 +8,7 @@
 #include <metrikos/reducers/batch.hpp>
 #include <metrikos/reducers/wide.hpp>
 
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// Modulo 2^64. `Result` is the 64-bit integer, signed or not.
@@ -80,3 +81,4 @@ struct RealProduct {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_IEEE_END

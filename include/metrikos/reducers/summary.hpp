@@ -40,13 +40,13 @@ class Summary {
 
   /// Biased, and NaN for constant data.
   METRIKOS_INLINE double skewness() const {
-    const double squares = moments_.squares.value();
+    const double squares = squares_or_nan();
     return moments_.higher[0] / squares / std::sqrt(squares / moments_.count.value());
   }
 
   /// In excess of 3. Biased, and NaN for constant data.
   METRIKOS_INLINE double kurtosis() const {
-    const double squares = moments_.squares.value();
+    const double squares = squares_or_nan();
     return moments_.higher[1] / squares / (squares / moments_.count.value()) - 3;
   }
 
@@ -78,6 +78,12 @@ class Summary {
   METRIKOS_INLINE void merge_extremes(const Summary& other) {
     min_ = is_empty() ? other.min_ : detail::min_or_nan(min_, other.min_);
     max_ = is_empty() ? other.max_ : detail::max_or_nan(max_, other.max_);
+  }
+
+  /// Dividing by NaN raises no exception, as dividing by 0 would.
+  METRIKOS_INLINE double squares_or_nan() const {
+    const double squares = moments_.squares.value();
+    return detail::select(squares == 0, detail::Float<double>::nan, squares);
   }
 
   METRIKOS_INLINE bool is_empty() const { return moments_.count.high == 0; }

@@ -11,6 +11,7 @@
 #include <metrikos/reducers/moments.hpp>
 #include <metrikos/reducers/wide.hpp>
 
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// The parts of some Moments, without their units.
@@ -181,3 +182,4 @@ struct WeightedSpread : WeightedSecondMoments {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_IEEE_END

@@ -7,6 +7,7 @@
 #include <metrikos/reducers/norms.hpp>
 #include <metrikos/reducers/wide.hpp>
 
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// A sum of Wide terms, in units of 2^exponent.
@@ -81,3 +82,4 @@ class WeightedRealNorm {
 };
 
 }  // namespace metrikos::detail
+METRIKOS_IEEE_END

@@ -7,6 +7,7 @@
 #include <metrikos/detail/backend/power.hpp>
 #include <metrikos/reducers/arithmetic.hpp>
 
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 /// mantissa * 2^exponent. The mantissa is from 1 to 4 in size, unless it is 0 or not finite, and
@@ -110,7 +111,7 @@ KOKKOS_FUNCTION __attribute__((noinline)) inline Wide raised(Wide base, double n
   const double whole = std::rint(base.exponent * power);
   const double product = rounded_product(base.exponent, numerator);
   const double fraction =
-      (std::fma(-whole, denominator, product) + std::fma(base.exponent, numerator, -product)) /
+      (fused(-whole, denominator, product) + fused(base.exponent, numerator, -product)) /
       denominator;
 
   int squarings = 0;
@@ -121,3 +122,4 @@ KOKKOS_FUNCTION __attribute__((noinline)) inline Wide raised(Wide base, double n
 }
 
 }  // namespace metrikos::detail
+METRIKOS_IEEE_END

@@ -7,13 +7,13 @@
 
 #include <metrikos/core/adaptors.hpp>
 #include <metrikos/core/call.hpp>
+#include <metrikos/core/outputs.hpp>
 #include <metrikos/detail/dispatch/reducer_traits.hpp>
 #include <metrikos/detail/dispatch/segments.hpp>
 #include <metrikos/detail/reduce/groups.hpp>
 #include <metrikos/reduction/domains.hpp>
 #include <metrikos/reduction/inputs.hpp>
 #include <metrikos/reduction/one_process.hpp>
-#include <metrikos/reduction/outputs.hpp>
 
 METRIKOS_IEEE_BEGIN
 namespace metrikos {

@@ -2,6 +2,7 @@
 
 #include <type_traits>
 
+#include <metrikos/detail/backend/environment.hpp>
 #include <metrikos/detail/dispatch/reducer_traits.hpp>
 #include <metrikos/detail/reduce/walk.hpp>
 
@@ -19,7 +20,7 @@ KOKKOS_FUNCTION auto reduce(const Member& member, const Row& row, const Reducer&
   using Result = typename Bound::Traits::Result;
   const Bound bound({data_of<const element_t<Row>>(row)}, reducer);
 
-  return Bound::Traits::template with_formula<Result>(bound.reducer, [&](const auto& plain) {
+  const auto reduce_with = [&](const auto& plain) {
     const auto formula = counting_if_masked<typename Bound::Item>(plain);
     const auto length = Index(row.extent(0));
     const Line<Source> line{bound.source, {}, {{Index(row.stride(0)), 1}}};
@@ -38,7 +39,9 @@ KOKKOS_FUNCTION auto reduce(const Member& member, const Row& row, const Reducer&
     } else {
       return Result(formula.finish(state, double(length)));
     }
-  });
+  };
+  return in_default_environment(
+      [&] { return Bound::Traits::template with_formula<Result>(bound.reducer, reduce_with); });
 }
 
 }  // namespace metrikos::team

@@ -7,6 +7,7 @@
 
 #include <metrikos/core/descriptors.hpp>
 
+METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
 
 template <class T>
@@ -45,3 +46,4 @@ inline constexpr bool splits_arrays =
     !std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>;
 
 }  // namespace metrikos::detail
+METRIKOS_IEEE_END
