@@ -170,19 +170,19 @@ TYPED_TEST(Accuracy, NanAndInfinityReachOnlyTheirOwnPairs) {
 
 #ifdef METRIKOS_TESTS_SERIAL_TOO
 TEST(Serial, TakesCallsFromTwoHostThreads) {
-  const auto repeat = [](unsigned seed) {
+  using Points = DeviceTable<Kokkos::Serial, float>;
+  const auto repeat = [](const Points& x, const Points& out) {
     const Context<Kokkos::Serial> context;
-    const DeviceTable<Kokkos::Serial, float> x(normal_table<float>(400, 10, seed));
-    const DeviceTable<Kokkos::Serial, float> out(400, 400);
     std::set<std::vector<float>> results;
-    for (int turn = 0; turn < 100; ++turn) {
+    for (int turn = 0; turn < 200; ++turn) {
       cdist(context, x.view(), x.view(), out.view());
-      results.insert(out.download().values);
+      results.emplace(out.view().data(), out.view().data() + out.view().span());
     }
     return results.size();
   };
-  auto other = std::async(std::launch::async, repeat, 1);
-  EXPECT_EQ(repeat(2), 1U);
+  auto other = std::async(std::launch::async, repeat, Points(normal_table<float>(400, 10, 1)),
+                          Points(400, 400));
+  EXPECT_EQ(repeat(Points(normal_table<float>(400, 10, 2)), Points(400, 400)), 1U);
   EXPECT_EQ(other.get(), 1U);
 }
 #endif

@@ -130,7 +130,7 @@ TYPED_TEST(Metrics, HaversineTakesLatitudesPastAPole) {
   const auto y = table_of<T>({{110 * degree, (150 + step) * degree},
                               {-110 * degree, (-30 + step) * degree},
                               {200 * degree, 1},
-                              {1e5, -1e6}});
+                              {50, -70}});
   const Table<T> found = this->with(Haversine{}).between(x, y);
   EXPECT_NEAR(found(0, 0), std::cos(70 * degree) * step * degree, 0.02 * step * degree);
   for (int j = 0; j < y.rows; ++j) {

@@ -236,7 +236,7 @@ TEST(Particles, GiveNistsEnergiesVirialsAndCounts) {
     const auto n = std::int64_t(numbers[0]) / nist.stride;
     const Points<double> x(table_from<double>(
         n, 3, [&](auto i, auto k) { return numbers[4 + 3 * nist.stride * i + k]; }));
-    const Periodic metric{Euclidean{}, Box{numbers[1], numbers[2], numbers[3]}};
+    const Periodic metric{Euclidean{}, Box{numbers[1], numbers[2], numbers[3]}, NearestImage{}};
     const Points<double> terms(n, 6);
     const auto expect_totals = [&](const auto& option) {
       reduce_pairs(DefaultSpace(), x.view(), x.view(), terms.view(), LennardJones{nist.sigma},
