@@ -1,18 +1,22 @@
-#include <vector>
-
 #include <metrikos/detail/backend/host_threads.hpp>
 
 namespace metrikos::detail {
+namespace {
 
-void* thread_scratch(std::size_t bytes) {
-  thread_local std::vector<char> scratch;
-  if (scratch.size() < bytes) scratch = std::vector<char>(bytes);
-  return scratch.data();
+thread_local std::vector<char> kept_scratch;
+
+}  // namespace
+
+ThreadScratch::ThreadScratch(std::size_t bytes) {
+  bytes_.swap(kept_scratch);
+  if (bytes_.size() < bytes) bytes_ = std::vector<char>(bytes);
 }
 
-std::unique_lock<std::mutex> turn_to_launch() {
-  static std::mutex turns;
-  return host_launches_share_scratch ? std::unique_lock(turns) : std::unique_lock<std::mutex>();
+ThreadScratch::~ThreadScratch() { bytes_.swap(kept_scratch); }
+
+std::recursive_mutex& shared_scratch_mutex() {
+  static std::recursive_mutex mutex;
+  return mutex;
 }
 
 }  // namespace metrikos::detail

@@ -97,6 +97,7 @@ std::vector<SplitEdge> reduced(std::vector<SplitEdge> edges) {
 }
 
 double p_norm(const Triple& vector, double p) {
+  if (p == 2) return length(vector);
   const double largest =
       std::max({std::fabs(vector[0]), std::fabs(vector[1]), std::fabs(vector[2])});
   double sum = 0;
@@ -133,23 +134,27 @@ std::vector<SplitEdge> checked_edges(const std::array<Triple, 3>& vectors) {
 
 }  // namespace
 
-double Box::widest_ball(double p) const {
-  if (!lattice_.is_triclinic) {
-    const Triple& halves = lattice_.rectangular.half_lengths;
-    return 2 * std::min({halves[0], halves[1], halves[2]});
-  }
-  // The faces of the cell of minimum images bisect the steps of the reduced basis. A ball of radius
-  // r reaches r times a step's dual norm along it.
-  const TriclinicLattice& cell = lattice_.triclinic;
+double Box::widest_ball(double p, const Triple& scales) const {
   double widest = detail::Float<double>::infinity;
+  if (!lattice_.is_triclinic) {
+    for (int k = 0; k < 3; ++k) {
+      if (scales[k] > 0)
+        widest = std::min(widest, 2 * lattice_.rectangular.half_lengths[k] * scales[k]);
+    }
+    return widest;
+  }
+  // The faces of the cell of minimum images bisect the steps of the reduced basis. Along a step, a
+  // ball reaches its radius times that step's dual norm.
+  const TriclinicLattice& cell = lattice_.triclinic;
   for (int step = 0; step < TriclinicLattice::steps; ++step) {
     Triple vector{0, 0, 0};
     for (int axis = 0; axis < 3; ++axis)
       vector = add_multiple(vector, TriclinicLattice::digit(step, axis),
                             add_multiple(cell.coarse[axis], 1, cell.fine[axis]));
     const double size = length(vector);
-    if (size > 0)
-      widest = std::min(widest, p == 2 ? size : size * (size / p_norm(vector, 1 / (1 - 1 / p))));
+    for (int k = 0; k < 3; ++k) vector[k] = scales[k] > 0 ? vector[k] / scales[k] : 0;
+    if (length(vector) > 0)
+      widest = std::min(widest, size * (size / p_norm(vector, 1 / (1 - 1 / p))));
   }
   return widest;
 }

@@ -62,7 +62,9 @@ void searches(const Context<Space>& on, int d, float radius) {
   const auto x = uniform<float, Space>(n, d, 3);
   const View<int**> indices("indices", n, 5);
   const View<float**> nearest("nearest", n, 5);
-  NeighborIndex(on, x).knn(on, x, indices, nearest);
+  NeighborIndex index(on, uniform<float, Space>(n, d, 4));
+  index.rebuild(on, x);
+  index.knn(on, x, indices, nearest);
   expect_nearest<Space>(x, x, indices, nearest, Euclidean{}, "NeighborIndex");
 
   const View<int*> next("next", n);
@@ -70,7 +72,8 @@ void searches(const Context<Space>& on, int d, float radius) {
   knn_graph(on, x, next, gaps);
   expect(on_host(next)(n - 1) == on_host(indices)(n - 1, 1), "knn_graph");
 
-  const std::int64_t pairs = radius_graph(on, x, radius).nnz();
+  const auto graph = radius_graph(on, x, radius);
+  const std::int64_t pairs = graph.nnz();
   expect(pairs > n && std::int64_t(radius_neighbors(on, x, x, radius).nnz()) == pairs + n,
          "radius_graph");
 
@@ -83,6 +86,58 @@ void searches(const Context<Space>& on, int d, float radius) {
   const auto one = KOKKOS_LAMBDA(float, std::int64_t, std::int64_t) { return 1.0F; };
   reduce_pairs(on, x, x, gaps, one, Sum{}, Within{radius}, ExcludeSelf{});
   expect(reduce(on, gaps, Sum{}) == float(pairs), "reduce_pairs");
+  reduce_pairs(on, x, x, gaps, one, Sum{}, Among{graph});
+  expect(reduce(on, gaps, Sum{}) == float(pairs), "Among");
+}
+
+/// A user's metric, whose sums a compiler may reorder.
+struct Quartic {
+  KOKKOS_FUNCTION void step(float& state, float u, float v) const {
+    state += (u - v) * (u - v) * (u - v) * (u - v) + u / (3 + v);
+  }
+  KOKKOS_FUNCTION void merge(float& state, float other) const { state += other; }
+  KOKKOS_FUNCTION float finish(float state, std::int64_t d) const { return state / float(d); }
+  using state_type = float;
+};
+
+void other_metrics() {
+  expect_search<float, Space>(Quartic{}, 50, 1, "a user's metric");
+  const View<float*> weights("weights", 9);
+  Kokkos::deep_copy(weights, 0.3F);
+  expect_search<float, Space>(Weighted{Euclidean{}, weights}, 9, 1, "Weighted");
+
+  using Point = Kokkos::Array<float, 2>;
+  expect(distance(Point{1, 2}, Point{-1, -2}, BrayCurtis{}) > 1e38,
+         "BrayCurtis of opposite points");
+  expect(is_near(distance(Point{0, 0}, Point{1e13F, 0}, Minkowski{3}), 1e13, 8 * epsilon),
+         "large cubes");
+}
+
+void other_reducers(const Context<Space>& on) {
+  const View<double*> x("x", 1000);
+  const View<double*> weights("weights", 1000);
+  const auto host = Kokkos::create_mirror_view(x);
+  for (int i = 0; i < 1000; ++i) host(i) = i;
+  Kokkos::deep_copy(x, host);
+  Kokkos::deep_copy(weights, 1e-290);
+  expect(reduce(on, x, Product{}) == 0, "Product");
+  expect(is_near(reduce(on, weighted(x, weights), Variance{}), 83333.25, 0x1p-47), "weighted");
+  expect(reduce(on, mapped(Subtract{}, x, 1000), Max{}) == -1, "mapped");
+  expect(is_near(reduce(on, x, Norm{2}), std::sqrt(332833500.0L), 0x1p-51), "Norm");
+  expect(is_near(reduce(on, x, LogSumExp{}), 999.45867514538708189L, 0x1p-51), "LogSumExp");
+
+  const View<int*> offsets("offsets", 2);
+  Kokkos::deep_copy(Kokkos::subview(offsets, 1), 11);
+  const View<double*> out("out", 1);
+  reduce(on, x, out, Variance{}, Segments{offsets});
+  expect(is_near(on_host(out)(0), 10, 0x1p-47), "Segments");
+
+  using Policy = Kokkos::TeamPolicy<Space>;
+  Kokkos::parallel_for(
+      Policy(on.space(), 1, 1), KOKKOS_LAMBDA(const Policy::member_type& member) {
+        out(0) = team::reduce(member, x, Mean{});
+      });
+  expect(on_host(out)(0) == 499.5, "team::reduce");
 }
 
 void reductions(const Context<Space>& on) {
@@ -189,7 +244,9 @@ void* make_every_call(void* is_hostile) {
   distances(on);
   searches(on, 3, 0.1F);
   searches(on, 64, 2.6F);
+  other_metrics();
   reductions(on);
+  other_reducers(on);
   divisions(on, 1);
   divisions(on, 1e-36);
   cells(on);

@@ -31,6 +31,19 @@ TEST(HostLaunch, VisitsEachIterationOnceAndKeepsFewOnTheCaller) {
   }
 }
 
+TEST(HostLaunch, GivesACallInsideAnotherItsOwnScratch) {
+  ThreadScratch outer(100);
+  EXPECT_NE(ThreadScratch(100).data(), outer.data());
+#ifdef KOKKOS_ENABLE_SERIAL
+  int visits = 0;
+  const auto inner = [&](std::int64_t) { ++visits; };
+  run_range(
+      "outer", Kokkos::Serial(), 3,
+      [&](std::int64_t) { run_range("inner", Kokkos::Serial(), 3, inner, 1); }, 1);
+  EXPECT_EQ(visits, 9);
+#endif
+}
+
 template <class T>
 void expect_transposed() {
   constexpr int pitch = 41;

@@ -1,2 +1,2 @@
-// refused: Metrikos needs IEEE arithmetic
+// refused: Metrikos needs IEEE arithmetic: add -fno-fast-math
 #include <metrikos/detail/compat/compiler.hpp>

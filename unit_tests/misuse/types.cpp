@@ -65,6 +65,8 @@ void neighbors() {
   knn(on, matrix, index, numbers, matrix);
   // refused: To search a NeighborIndex, call its members
   radius_graph(on, index, 1.0);
+  // refused: To search a NeighborIndex, call its members
+  NeighborIndex(on, matrix).rebuild(on, NeighborIndex(on, numbers));
   // refused: Among: pass a KokkosSparse::CrsMatrix
   reduce_pairs(on, matrix, matrix, list, Nothing{}, Sum{}, Among{numbers});
   // refused: NeighborIndex: the points must keep their element type

@@ -81,10 +81,26 @@ TEST(HalfBox, AllowsForTheRoundingOfARadiusAndForOpenAxes) {
   EXPECT_TRUE(accepts(infinity, Periodic{Euclidean{}, Box{0, 0, 0}}));
 }
 
+template <class Metric>
+double limit_of(const Metric& metric) {
+  detail::Call<DefaultSpace> call("limit", DefaultSpace());
+  return detail::radius_limit(call, metric).value();
+}
+
+double limit_of(const AnyMetric& metric, const Box& box) { return limit_of(Periodic{metric, box}); }
+
+TEST(HalfBox, FollowsTheWeights) {
+  const auto weights = device_list<float>(std::vector{4.0, 0.25, 0.0});
+  for (const Box& box : {Box{6, 8, 1}, Box::triclinic({6, 0, 0}, {0, 8, 0}, {0, 0, 1})}) {
+    EXPECT_EQ(limit_of(Periodic{Weighted{Euclidean{}, weights}, box}), 2);
+    EXPECT_EQ(limit_of(Weighted{Periodic{SquaredEuclidean{}, box}, weights}), 4);
+    EXPECT_EQ(limit_of(Weighted{Periodic{Manhattan{}, box}, weights}), 1);
+    EXPECT_EQ(limit_of(Weighted{Periodic{Chebyshev{}, box}, weights}), 3);
+    EXPECT_EQ(limit_of(Weighted{Periodic{Euclidean{}, box, NearestImage{}}, weights}), infinity);
+  }
+}
+
 TEST(HalfBox, FollowsTheMetricAndTheLatticeRatherThanTheEdges) {
-  const auto limit_of = [](const AnyMetric& metric, const Box& box) {
-    return detail::radius_limit(Periodic{metric, box}).value();
-  };
   EXPECT_EQ(limit_of(SquaredEuclidean{}, Box{6, 7, 8}), 9);
   for (const AnyMetric metric : {AnyMetric(Manhattan{}), AnyMetric(Chebyshev{}),
                                  AnyMetric(Minkowski{0.5}), AnyMetric(Minkowski{7})}) {

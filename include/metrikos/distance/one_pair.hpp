@@ -27,10 +27,18 @@ METRIKOS_INLINE Vector<const canonical_t<T>> coordinates_of(const Kokkos::Array<
   return {data_of<const canonical_t<T>>(array), Size, 1};
 }
 
-/// These may overflow, or compute with NaN, on ordinary points. The others are plain sums, which
-/// take less time than a look at the environment would.
+/// These may overflow, divide by zero or compute with NaN on ordinary points. The others are plain
+/// sums, which take less time than a look at the environment would.
 template <class Formula>
-inline constexpr bool needs_default_environment = has_long_step<Formula> || is_normalised<Formula>;
+inline constexpr bool needs_default_environment =
+    has_long_step<Formula> || is_normalised<Formula> ||
+    MetricList<BrayCurtis, IntegerPowerSum<3, 3>>::has<Formula>;
+template <class Formula, class W>
+inline constexpr bool needs_default_environment<WeightedFormula<Formula, W>> =
+    needs_default_environment<Formula>;
+template <class Formula>
+inline constexpr bool needs_default_environment<PeriodicFormula<Formula, RectangularLattice>> =
+    needs_default_environment<Formula>;
 
 }  // namespace detail
 

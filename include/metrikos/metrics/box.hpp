@@ -46,9 +46,9 @@ class Box {
   METRIKOS_INLINE int dimensions() const { return dimensions_; }
 
   /// The diameter of the widest ball of the p-norm, for p ≥ 2, in which every gap is its own
-  /// minimum
-  /// image. For p = 2, and in a rectangular box, that is the length of the shortest lattice vector.
-  double widest_ball(double p = 2) const;
+  /// minimum image. The norm multiplies each coordinate by its scale, and ignores one whose scale
+  /// is 0. With the defaults, it is the length of the shortest lattice vector.
+  double widest_ball(double p = 2, const detail::Triple& scales = {1, 1, 1}) const;
 
   struct Lattice {
     bool is_triclinic;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <metrikos/detail/backend/angles.hpp>
 #include <metrikos/metrics/formula.hpp>
 
 METRIKOS_IEEE_BEGIN
@@ -27,58 +28,39 @@ struct Haversine : detail::MergedByAdding {
     state += k == 0 ? Places<T>{{u, 0}, {v, 0}} : Places<T>{{0, u}, {0, v}};
   }
 
-  /// It computes in double, whose sines are accurate under any flags.
-  template <class T>
-  METRIKOS_INLINE T finish(Places<T> at, detail::Index /*d*/) const {
-    return T(angle({{at.u[0], at.u[1]}, {at.v[0], at.v[1]}}));
-  }
-
- private:
-  struct Turn {
-    double sine;
-    double cosine;
-  };
-
   /// The chords to the other place and to its antipode give the angle well at any distance.
-  static KOKKOS_FUNCTION __attribute__((noinline)) double angle(Places<double> at) {
-    const double cosines = std::cos(at.u[0]) * std::cos(at.v[0]);
-    const Turn north = half_turn(at.u[0], at.v[0]);
-    const Turn mean = half_turn(at.u[0], -at.v[0]);
-    const Turn east = half_turn(at.u[1], at.v[1]);
+  template <class T>
+  KOKKOS_FUNCTION __attribute__((noinline)) T finish(Places<T> at, detail::Index /*d*/) const {
+    const T cosines = detail::cosine_of(at.u[0]) * detail::cosine_of(at.v[0]);
+    const auto north = half_turn(at.u[0], at.v[0]);
+    const auto mean = half_turn(at.u[0], -at.v[0]);
+    const auto east = half_turn(at.u[1], at.v[1]);
     // A latitude past a pole makes the weight negative. Each square is then written as another sum
     // of positive terms, so that nothing cancels.
     const bool is_past = cosines < 0;
-    const double weight = std::fabs(cosines);
-    return 2 * std::atan2(chord(is_past ? mean.cosine : north.sine,
-                                is_past ? east.cosine : east.sine, weight),
-                          chord(is_past ? north.cosine : mean.sine,
-                                is_past ? east.sine : east.cosine, weight));
+    const T weight = std::fabs(cosines);
+    return 2 * detail::angle_of(chord(is_past ? mean.cosine : north.sine,
+                                      is_past ? east.cosine : east.sine, weight),
+                                chord(is_past ? north.cosine : mean.sine,
+                                      is_past ? east.sine : east.cosine, weight));
   }
 
-  /// Of half the gap. What rounding takes from that gap matters across the date line.
-  static METRIKOS_INLINE Turn half_turn(double a, double b) {
-    const double high = (a < b ? b : a) / 2;
-    const double low = (a < b ? a : b) / 2;
-    const double angle = high - low;
-    const double low_part = high - angle;
-    const double lost = (high - (angle + low_part)) + (low_part - low);
-    const Turn most{std::sin(angle), std::cos(angle)};
-    const Turn rest =
-        std::fabs(lost) < 0x1p-30 ? Turn{lost, 1} : Turn{std::sin(lost), std::cos(lost)};
-    return {detail::multiply_add(most.cosine, rest.sine,
-                                 detail::rounded_product(most.sine, rest.cosine)),
-            detail::multiply_add(-most.sine, rest.sine,
-                                 detail::rounded_product(most.cosine, rest.cosine))};
+ private:
+  /// It has the same bits whichever place comes first.
+  template <class T>
+  static METRIKOS_INLINE detail::SineAndCosine<T> half_turn(T a, T b) {
+    return detail::of_half_gap(a < b ? b : a, a < b ? a : b);
   }
 
   /// √(a² + weight·b²)
-  static METRIKOS_INLINE double chord(double a, double b, double weight) {
+  template <class T>
+  static METRIKOS_INLINE T chord(T a, T b, T weight) {
+    using namespace detail;
     // A power of two near the reciprocal of the larger keeps the squares from underflowing.
-    const double size = std::fabs(a) + std::fabs(b) + detail::Float<double>::min_normal;
-    const double scale = detail::reciprocal_power_of_two(size);
-    return std::sqrt(detail::multiply_add(weight * (scale * b), scale * b,
-                                          detail::rounded_product(scale * a, scale * a))) /
-           scale;
+    const T scale = reciprocal_power_of_two(std::fabs(a) + std::fabs(b) + Float<T>::min_normal);
+    const T square =
+        multiply_add(weight * (scale * b), scale * b, rounded_product(scale * a, scale * a));
+    return square_root(square) * reciprocal_power_of_two(scale);
   }
 };
 

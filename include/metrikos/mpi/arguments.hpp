@@ -9,29 +9,10 @@
 #include <metrikos/detail/ranks/agreement.hpp>
 #include <metrikos/detail/ranks/region.hpp>
 #include <metrikos/neighbors/arguments.hpp>
+#include <metrikos/neighbors/weights.hpp>
 
 METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
-
-template <class W>
-struct WidenWeightsKernel {
-  Vector<const W> weights;
-  double* to;
-
-  KOKKOS_FUNCTION void operator()(Index k) const { to[k] = weight_at<double>(weights, k); }
-};
-
-/// It waits for the instance.
-template <class Space, class W>
-std::size_t hash_of(Call<Space>& call, const Vector<const W>& weights) {
-  auto* const wide = call.template temporary<double>(weights.size, "weights");
-  run_range(call.label("weights"), call.space(), weights.size,
-            WidenWeightsKernel<W>{weights, wide});
-  std::size_t hash = 0;
-  for (const double weight : call.download(wide, weights.size))
-    hash = hash * 1000003 + std::hash<double>()(weight);
-  return hash;
-}
 
 template <class Space, class Metric>
 void add_metric(Call<Space>& /*call*/, Agreement& ranks, [[maybe_unused]] const Metric& metric) {
@@ -48,8 +29,10 @@ template <class Space, class Metric, class Weights>
 void add_metric(Call<Space>& call, Agreement& ranks, const Weighted<Metric, Weights>& weighted) {
   ranks.add_term("metric", "Weighted by ", name_of(typeid(element_t<Weights>)));
   add_metric(call, ranks, weighted.metric);
-  ranks.add_term("a hash of the weights",
-                 hash_of(call, vector_of<const element_t<Weights>>(weighted.weights)));
+  std::size_t hash = 0;
+  for (const double weight : downloaded_weights(call, weighted.weights))
+    hash = hash * 1000003 + std::hash<double>()(weight);
+  ranks.add_term("a hash of the weights", hash);
 }
 
 template <class Space, class Metric>

@@ -85,7 +85,7 @@ Radii checked_radii(Call<Space>& call, const Metric& metric, const Given& radius
     const auto each = vector_of<const element_t<Given>>(radius);
     const Stack<const element_t<Given>> column{{each.data, queries, 1, each.stride, 1}};
     const Radii radii{{}, packed<AsRadii>(call, column).first.data};
-    check_half_box<element_t<Given>>(call, radii, queries, radius_limit(metric));
+    check_half_box<element_t<Given>>(call, radii, queries, radius_limit(call, metric));
     return radii;
   } else {
     static_assert(is_element<canonical_t<Given>>,
@@ -93,7 +93,7 @@ Radii checked_radii(Call<Space>& call, const Metric& metric, const Given& radius
     const auto value = double(radius);
     call.require(value >= 0 || (value < 0 && !MetricTraits<Metric>::is_built_in), "the radius is ",
                  value, " but must be 0 or more");
-    check_half_box<canonical_t<Given>>(call, "the radius", value, radius_limit(metric));
+    check_half_box<canonical_t<Given>>(call, "the radius", value, radius_limit(call, metric));
     return {Radius::of(number_t<canonical_t<Given>>(radius))};
   }
 }

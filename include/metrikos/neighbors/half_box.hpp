@@ -3,9 +3,12 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <iomanip>
 #include <limits>
 #include <type_traits>
+#include <vector>
 
 #include <metrikos/core/call.hpp>
 #include <metrikos/detail/backend/atomics.hpp>
@@ -13,48 +16,71 @@
 #include <metrikos/detail/search/radius.hpp>
 #include <metrikos/metrics/any.hpp>
 #include <metrikos/metrics/periodic.hpp>
+#include <metrikos/neighbors/weights.hpp>
 
 METRIKOS_IEEE_BEGIN
 namespace metrikos::detail {
+
+/// What a metric says about the shape of its balls, once its wrappers are taken off.
+struct Ball {
+  const Box* box = nullptr;  // Null unless the radius is limited.
+  double p = 0;              // It stays 0 unless the metric is a Minkowski one.
+  bool is_squared = false;
+  std::function<std::vector<double>()> read_weights;
+
+  template <class Space, class Metric>
+  void take(Call<Space>& /*call*/, [[maybe_unused]] const Metric& metric) {
+    is_squared = std::is_same_v<Metric, SquaredEuclidean>;
+    if constexpr (MetricList<Euclidean, SquaredEuclidean>::has<Metric>) p = 2;
+    if constexpr (std::is_same_v<Metric, Manhattan>) p = 1;
+    if constexpr (std::is_same_v<Metric, Chebyshev>) p = Float<double>::infinity;
+    if constexpr (std::is_same_v<Metric, Minkowski>) p = metric.p;
+  }
+
+  template <class Space>
+  void take(Call<Space>& call, const AnyMetric& any) {
+    any.visit([&](const auto& metric) { this->take(call, metric); });
+  }
+
+  template <class Space, class Metric>
+  void take(Call<Space>& call, const Periodic<Metric>& periodic) {
+    if (!periodic.takes_any_radius) box = &periodic.box;
+    take(call, periodic.metric);
+  }
+
+  template <class Space, class Metric, class Weights>
+  void take(Call<Space>& call, const Weighted<Metric, Weights>& weighted) {
+    read_weights = [&] { return downloaded_weights(call, weighted.weights); };
+    take(call, weighted.metric);
+  }
+};
 
 /// The largest radius that a metric takes.
 struct RadiusLimit {
   double shortest_vector = Float<double>::infinity;  // Of the lattice.
   double diameter =
-      shortest_vector;  // Less than that for a norm whose ball has corners, in a tilted box.
+      shortest_vector;  // Weights change it, and so do a ball's corners in a tilted box.
   bool is_squared = false;
 
   double value() const { return is_squared ? diameter * diameter / 4 : diameter / 2; }
 };
 
-template <class Metric>
-RadiusLimit limit_in([[maybe_unused]] const Box& box, [[maybe_unused]] const Metric& metric) {
-  [[maybe_unused]] const auto of_norm = [&](double p, bool is_squared) {
-    return RadiusLimit{box.widest_ball(), box.widest_ball(std::max(p, 2.0)), is_squared};
-  };
-  if constexpr (MetricList<Euclidean, SquaredEuclidean, Manhattan>::has<Metric>) {
-    return of_norm(2, std::is_same_v<Metric, SquaredEuclidean>);
-  } else if constexpr (std::is_same_v<Metric, Minkowski>) {
-    return of_norm(metric.p, false);
-  } else if constexpr (std::is_same_v<Metric, Chebyshev>) {
-    return of_norm(Float<double>::infinity, false);
-  } else if constexpr (std::is_same_v<Metric, AnyMetric>) {
-    RadiusLimit limit;
-    metric.visit([&](const auto& chosen) { limit = limit_in(box, chosen); });
-    return limit;
-  } else {
-    return {};
+/// The metric has been checked. If its weights matter, this waits for the instance.
+template <class Space, class Metric>
+RadiusLimit radius_limit(Call<Space>& call, const Metric& metric) {
+  Ball ball;
+  ball.take(call, metric);
+  if (ball.box == nullptr || ball.p == 0) return {};
+
+  Triple scales{1, 1, 1};
+  if (ball.read_weights) {
+    const std::vector<double> weights = ball.read_weights();
+    for (std::size_t k = 0; k < weights.size(); ++k)
+      scales[k] = weights[k] == 0 ? 0 : std::pow(weights[k], 1 / ball.p);
   }
-}
-
-template <class Metric>
-RadiusLimit radius_limit(const Metric& /*metric*/) {
-  return {};
-}
-
-template <class Metric>
-RadiusLimit radius_limit(const Periodic<Metric>& periodic) {
-  return periodic.takes_any_radius ? RadiusLimit{} : limit_in(periodic.box, periodic.metric);
+  // A ball with p < 2 lies within the Euclidean one.
+  return {ball.box->widest_ball(), ball.box->widest_ball(std::max(ball.p, 2.0), scales),
+          ball.is_squared};
 }
 
 /// Throws if `radius`, which was a `Number`, is past the limit by more than its own rounding.
@@ -67,9 +93,7 @@ void check_half_box(const Checks& checks, const char* name, double radius,
       std::setprecision(std::numeric_limits<Real>::digits10 + 1), name, " is ", radius,
       ", but may be at most ", limit.value(), ": ", limit.is_squared ? "the square of " : "",
       "half the box's shortest lattice vector, whose length is ", limit.shortest_vector,
-      limit.diameter < limit.shortest_vector
-          ? ", less what this norm's corners take in a tilted box"
-          : "",
+      limit.diameter != limit.shortest_vector ? ", as this metric's ball fits it" : "",
       ". Beyond that a pair can have several images in reach. To count only the nearest, "
       "pass Periodic{metric, box, NearestImage{}}. To count them all, repeat the cell "
       "(a NeighborList that does so is not in this version)");

@@ -12,8 +12,8 @@ namespace detail {
 
 /// Checks all the arguments, and returns the edges.
 template <class Space, class X, class Y, class Edges, class Counts, class Metric>
-std::vector<double> checked_edges(const Call<Space>& call, const X& x, const Y& y,
-                                  const Edges& edges, const Counts& counts, const Metric& metric) {
+std::vector<double> checked_edges(Call<Space>& call, const X& x, const Y& y, const Edges& edges,
+                                  const Counts& counts, const Metric& metric) {
   static_assert(is_view_of_rank<Edges, 1>() && is_view_of_rank<Counts, 1>(),
                 "metrikos::pair_histogram: edges and counts must be Views of rank 1");
   using Count = typename Counts::value_type;
@@ -44,7 +44,8 @@ std::vector<double> checked_edges(const Call<Space>& call, const X& x, const Y& 
                  limits.back(), ", which is below the one before it");
   }
   check_search<float>(call, xs, Searched<element_t<Y>, Metric>{ys, metric}, outputs);
-  check_half_box<element_t<Edges>>(call, "the last edge", limits.back(), radius_limit(metric));
+  check_half_box<element_t<Edges>>(call, "the last edge", limits.back(),
+                                   radius_limit(call, metric));
   return limits;
 }
 

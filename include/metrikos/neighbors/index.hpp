@@ -40,17 +40,19 @@ class NeighborIndex {
   template <class On, class Points>
   void rebuild(const On& on, const Points& points, const Metric& metric) {
     using namespace detail;
-    static_assert(std::is_same_v<element_t<Points>, Element>,
-                  "metrikos::NeighborIndex: the points must keep their element type");
-    State& state = *state_;
-    state.memory.write(space_of(checked(on)), [&](Workspace<Space>& memory) {
-      Call<Space> call("NeighborIndex", &memory);
-      const auto given = checked_points(call, "points", points, no_outputs);
-      check_search<float>(call, given, Searched<Element, Metric>{given, metric}, no_outputs);
-      state.points.rows = 0;  // In case an allocation throws.
-      state.metric.emplace(metric);
-      state.points = copy_and_prepare(call, given);
-    });
+    if constexpr (are_point_sets<Points>()) {
+      static_assert(std::is_same_v<element_t<Points>, Element>,
+                    "metrikos::NeighborIndex: the points must keep their element type");
+      State& state = *state_;
+      state.memory.write(space_of(checked(on)), [&](Workspace<Space>& memory) {
+        Call<Space> call("NeighborIndex", &memory);
+        const auto given = checked_points(call, "points", points, no_outputs);
+        check_search<float>(call, given, Searched<Element, Metric>{given, metric}, no_outputs);
+        state.points.rows = 0;  // In case an allocation throws.
+        state.metric.emplace(metric);
+        state.points = copy_and_prepare(call, given);
+      });
+    }
   }
 
   /// The number of points, and of their coordinates.
@@ -61,10 +63,12 @@ class NeighborIndex {
   void knn(const On& on, const Queries& queries, const Indices& indices,
            const Distances& distances) const {
     using namespace detail;
-    Call<Space> call("NeighborIndex::knn", checked(on));
-    const auto x = checked_points(call, "queries", queries, arguments_of(indices, distances));
-    state_->memory.read(call.space(),
-                        [&] { search_nearest(call, x, searched(), indices, distances, false); });
+    if constexpr (are_point_sets<Queries>()) {
+      Call<Space> call("NeighborIndex::knn", checked(on));
+      const auto x = checked_points(call, "queries", queries, arguments_of(indices, distances));
+      state_->memory.read(call.space(),
+                          [&] { search_nearest(call, x, searched(), indices, distances, false); });
+    }
   }
 
 #ifdef METRIKOS_ENABLE_KOKKOSKERNELS
@@ -72,17 +76,21 @@ class NeighborIndex {
   void radius_neighbors(const On& on, const Queries& queries, const Radius& radius,
                         NeighborGraph<T, Device>& graph) const {
     using namespace detail;
-    Call<Space> call("NeighborIndex::radius_neighbors", checked(on));
-    const auto x = checked_points(call, "queries", queries, arguments_of(graph));
-    state_->memory.read(call.space(),
-                        [&] { search_within(call, x, searched(), radius, graph, false); });
+    if constexpr (are_point_sets<Queries>()) {
+      Call<Space> call("NeighborIndex::radius_neighbors", checked(on));
+      const auto x = checked_points(call, "queries", queries, arguments_of(graph));
+      state_->memory.read(call.space(),
+                          [&] { search_within(call, x, searched(), radius, graph, false); });
+    }
   }
 
   template <class On, class Queries, class Radius>
   auto radius_neighbors(const On& on, const Queries& queries, const Radius& radius) const {
-    detail::graph_t<Space, detail::element_t<Queries>, Element, Metric> graph;
-    radius_neighbors(on, queries, radius, graph);
-    return graph;
+    if constexpr (detail::are_point_sets<Queries>()) {
+      detail::graph_t<Space, detail::element_t<Queries>, Element, Metric> graph;
+      radius_neighbors(on, queries, radius, graph);
+      return graph;
+    }
   }
 #endif
 

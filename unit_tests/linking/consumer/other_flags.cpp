@@ -17,6 +17,12 @@ void check_with_other_flags(const PointIndex& index, const Points& x) {
   expect_distances(some, floats, 0x1p-19, "cdist to float");
   expect_distances(some, halves, 0x1p-10, "cdist to Half");
 
+#if !defined(__FMA__) && \
+    !defined(KOKKOS_ENABLE_CUDA)  // Then this file's own functors stay unfused.
+  transform(Space(), some, some, some, [](float a, float b) { return a * a - b * b; });
+  expect(reduce(Space(), mapped(LogicalNot{}, some), All{}), "a functor of the user's");
+#endif
+
   expect_the_bits_of_every_metric<float>();
   expect_the_bits_of_every_metric<double>();
 }

@@ -12,7 +12,7 @@ namespace metrikos::detail {
 /// T has 4 or 8 bytes.
 template <class T>
 METRIKOS_INLINE T load_relaxed(const T* address) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
   std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t> bits;
   if constexpr (sizeof(T) == 4) {
     asm volatile("ld.relaxed.gpu.b32 %0, [%1];" : "=r"(bits) : "l"(address));
@@ -20,6 +20,8 @@ METRIKOS_INLINE T load_relaxed(const T* address) {
     asm volatile("ld.relaxed.gpu.b64 %0, [%1];" : "=l"(bits) : "l"(address));
   }
   return bit_cast<T>(bits);
+#elif defined(__CUDA_ARCH__)  // Older GPUs have no memory model, and this is their relaxed access.
+  return *static_cast<const volatile T*>(address);
 #else
   T value;
   __atomic_load(address, &value, __ATOMIC_RELAXED);
@@ -28,8 +30,10 @@ METRIKOS_INLINE T load_relaxed(const T* address) {
 }
 
 METRIKOS_INLINE void store_relaxed(int* address, int value) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
   asm volatile("st.relaxed.gpu.b32 [%0], %1;" : : "l"(address), "r"(value) : "memory");
+#elif defined(__CUDA_ARCH__)
+  *static_cast<volatile int*>(address) = value;
 #else
   __atomic_store_n(address, value, __ATOMIC_RELAXED);
 #endif

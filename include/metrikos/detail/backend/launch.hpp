@@ -37,7 +37,7 @@ struct OnHostThread {
 template <class Policy, class Kernel>
 void launch_kernel(const std::string& label, const Policy& policy, const Kernel& kernel) {
   if constexpr (is_host_space<typename Policy::execution_space>) {
-    const auto turn = turn_to_launch();
+    const auto turn = turn_to_launch<typename Policy::execution_space>();
     Kokkos::parallel_for(label, policy, OnHostThread<Kernel>{kernel});
   } else {
     Kokkos::parallel_for(label, light_weight(policy), kernel);
@@ -164,8 +164,8 @@ void run_teams(const std::string& label, const Space& space, std::int64_t teams,
   if constexpr (is_host_space<Space> && Size == 1) {
     const ErasedKernel<const LoneTeam&> body{&kernel, run_lone_team<Kernel>};
     if (teams == 1) {
-      void* const scratch = thread_scratch(bytes);
-      return run_on_caller(label, space, [&] { body.run(body.kernel, {0, 1, scratch}); });
+      ThreadScratch scratch(bytes);
+      return run_on_caller(label, space, [&] { body.run(body.kernel, {0, 1, scratch.data()}); });
     }
     Kokkos::TeamPolicy<Space, Kokkos::Schedule<Kokkos::Dynamic>> policy(space, int(teams), 1);
     policy.set_scratch_size(LoneTeams::scratch_level, Kokkos::PerTeam(bytes));

@@ -42,12 +42,15 @@
 #endif
 
 // For a function that holds a host kernel. In a file with plainer flags than the library's, it is
-// compiled for the library's instructions, which the program needs anyway. Clang is left out,
-// since it would then fuse a user's metric there and not in `distance`.
-#if defined(METRIKOS_LIBRARY_TARGET) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+// compiled for the library's instructions, which the program needs anyway. The caller's functors
+// must not be fused there unless their file could fuse them, and Clang has no way to say that.
+#if !defined(METRIKOS_LIBRARY_TARGET) || defined(__clang__) || defined(__CUDA_ARCH__)
+#define METRIKOS_ON_LIBRARY_TARGET
+#elif defined(__FMA__)
 #define METRIKOS_ON_LIBRARY_TARGET __attribute__((target(METRIKOS_LIBRARY_TARGET), flatten))
 #else
-#define METRIKOS_ON_LIBRARY_TARGET
+#define METRIKOS_ON_LIBRARY_TARGET \
+  __attribute__((target(METRIKOS_LIBRARY_TARGET), flatten, optimize("fp-contract=off")))
 #endif
 
 // For a function in which nothing is fused into a multiply-add. Only GCC needs it: that fuses the

@@ -32,8 +32,14 @@ template <>
 inline constexpr bool is_supported_space<Kokkos::Experimental::HPX> = false;
 #endif
 
-/// Before Kokkos 4, all the instances of a host space use one block of scratch, without a lock.
-inline constexpr bool host_launches_share_scratch = KOKKOS_VERSION < 40000;
+/// Before Kokkos 4, all the host threads that use Serial share one block of scratch, without a
+/// lock.
+template <class Space>
+inline constexpr bool instances_share_scratch = false;
+#if defined(KOKKOS_ENABLE_SERIAL) && KOKKOS_VERSION < 40000
+template <>
+inline constexpr bool instances_share_scratch<Kokkos::Serial> = true;
+#endif
 
 /// The host memory that the space copies to and from fastest.
 template <class Space>

@@ -17,8 +17,16 @@ template <class Space, class T, class Formula>
 void collect(const Call<Space>& call, const tuning::Search& tuning, [[maybe_unused]] Index n,
              [[maybe_unused]] Index m, Measurer<T, Formula> pairs, const Collector& collector) {
   const auto by_tiles = [&](auto tile, const char* step, Index teams, int height = 0) {
-    collect_by_tiles<decltype(tile)>(call.label(step), call.space(), pairs.x, pairs.y,
-                                     pairs.formula, collector, teams, height);
+    const auto run = [&](const auto& formula) {
+      collect_by_tiles<decltype(tile)>(call.label(step), call.space(), pairs.x, pairs.y, formula,
+                                       collector, teams, height);
+    };
+#ifdef METRIKOS_MAY_HAVE_LOOSE_MATH
+    if constexpr (is_host_space<Space> && !is_symmetric<Formula>) {
+      if (caller_has_loose_math()) return run(in_one_copy(pairs.formula));
+    }
+#endif
+    run(pairs.formula);
   };
   constexpr std::size_t state_bytes = sizeof(
       typename decltype(sweep_of<tuning::SmallHostTile>(pairs.x, pairs.y, pairs.formula))::State);

@@ -6,6 +6,7 @@
 #include <metrikos/detail/pairs/normalise.hpp>
 #include <metrikos/detail/pairs/rescue.hpp>
 #include <metrikos/metrics/integers.hpp>
+#include <metrikos/metrics/one_copy.hpp>
 #include <metrikos/metrics/periodic.hpp>
 
 METRIKOS_IEEE_BEGIN
@@ -193,6 +194,9 @@ METRIKOS_INLINE auto measure(const Formula& formula, const U& u, const V& v, Ind
   } else if constexpr (is_symmetric<Formula>) {
     return measure_directly<T>(formula, u, v, d);
   } else {
+#ifdef METRIKOS_MAY_HAVE_LOOSE_MATH
+    if (caller_has_loose_math()) return measure_directly<T>(in_one_copy(formula), u, v, d);
+#endif
     return unfused([&]() METRIKOS_INLINE_LAMBDA { return measure_directly<T>(formula, u, v, d); });
   }
 }

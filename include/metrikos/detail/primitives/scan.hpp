@@ -21,7 +21,7 @@ struct OffsetsKernel {
 /// Replaces each of `size` counts by the sum of those before it, and writes the total after them.
 template <class Space, class Count>
 void counts_to_offsets(const Call<Space>& call, Count* values, Index size) {
-  const auto turn = turn_to_launch();
+  const auto turn = turn_to_launch<Space>();
   Kokkos::parallel_scan(call.label("offsets"), light_weight(range_policy(call.space(), size + 1)),
                         OffsetsKernel<Count>{values, size});
 }
