@@ -23,6 +23,9 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 
+# For the library's own sources, this undoes a parent project's fast math.
+set(metrikos_ieee_flag $<IF:$<CXX_COMPILER_ID:IntelLLVM>,-fp-model=precise,-fno-fast-math>)
+
 add_subdirectory(src)
 if(Metrikos_ENABLE_MPI)
   add_subdirectory(src/mpi)

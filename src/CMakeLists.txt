@@ -16,10 +16,8 @@ if(Metrikos_ENABLE_KOKKOSKERNELS)
   target_link_libraries(metrikos PUBLIC Kokkos::kokkoskernels)
 endif()
 
-# The first flag undoes a parent project's. The others change no result, and let square roots and
-# comparisons vectorise.
-target_compile_options(metrikos PRIVATE $<IF:$<CXX_COMPILER_ID:IntelLLVM>,-fp-model=precise,-fno-fast-math>
-                                        -fno-math-errno -fno-trapping-math)
+# The last two flags change no result. They let square roots and comparisons vectorise.
+target_compile_options(metrikos PRIVATE ${metrikos_ieee_flag} -fno-math-errno -fno-trapping-math)
 
 include(${PROJECT_SOURCE_DIR}/cmake/HostInstructions.cmake)
 set(METRIKOS_ENABLE_KOKKOSKERNELS ${Metrikos_ENABLE_KOKKOSKERNELS})

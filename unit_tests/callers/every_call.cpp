@@ -264,7 +264,9 @@ int main(int argc, char** argv) {
   bool is_hostile = argc > 1 && std::string(argv[1]) == "hostile";
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  if (is_hostile) pthread_attr_setstacksize(&attributes, 128 << 10);
+  // CUDA's libraries keep more than that in each thread's stack for themselves.
+  if (is_hostile && detail::is_host_space<Kokkos::DefaultExecutionSpace>)
+    pthread_attr_setstacksize(&attributes, 128 << 10);
   pthread_t thread{};
   if (pthread_create(&thread, &attributes, make_every_call, &is_hostile) != 0) return 2;
   pthread_join(thread, nullptr);

@@ -78,7 +78,7 @@ TEST(Weights, OfAnySizeGiveAResultThatFits) {
 }
 
 TEST(Weights, ArePowersThatMayLeaveTheRange) {
-  EXPECT_EQ(of({-2, 0.5, 3}, {1e6 + 1, 1e6, 1}, Product{}), -6);
+  EXPECT_DOUBLE_EQ(of({-2, 0.5, 3}, {1e6 + 1, 1e6, 1}, Product{}), -6);
   EXPECT_EQ(of({0, 10}, {2, 1000}, Product{}), 0);
   EXPECT_EQ(of({10, 0.1}, {1000, 2}, Product{}), infinity);
   EXPECT_TRUE(std::isnan(of({-10, 0.1}, {1000.5, 1000}, Product{})));

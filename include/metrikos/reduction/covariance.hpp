@@ -48,8 +48,7 @@ void find_covariance(Call<Space>& call, const X& x, const Out& out, double ddof,
                " columns but out is ", output.extents[0], " by ", output.extents[1]);
   call.require(std::isfinite(ddof), "ddof is ", ddof, " but must be finite");
   call.output(output);
-  CentreKernel<Source> centre{
-      In::source(samples), {}, {}, n, Divisor(std::max<Index>(d, 1)), nullptr, nullptr};
+  Centring<Source> centre{In::source(samples), {}, {}, n, Divisor(std::max<Index>(d, 1)), nullptr};
   for (int i = 0; i < Source::operands; ++i) {
     call.disjoint(output, inputs[i]);
     call.require(i < In::value_operands || d <= 1 || inputs[i].strides[1] == 0,

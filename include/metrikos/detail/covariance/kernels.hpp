@@ -17,24 +17,21 @@ METRIKOS_INLINE int centred_unit(const Moments<2>& of_column) {
   return WideMoments<2>{of_column}.unit_of_sum(2) / 2;
 }
 
-/// Writes each value less its column's mean, times the root of its weight, in the column's unit.
+/// Gives each value less its column's mean, times the root of its weight, in the column's unit.
 template <class Source>
-struct CentreKernel {
+struct Centring {
   Source source;
   SourceOffsets<Source> row_step;
   SourceOffsets<Source> column_step;
-  Index rows;  // Those past this are padding.
+  Index rows;
   Divisor columns;
   const Moments<2>* moments;
-  double* centred;
 
-  KOKKOS_FUNCTION void operator()(Index element) const {
-    const auto [i, j] = columns.divide(element);
-    centred[element] = i < rows ? deviation(i, j, moments[j]) : 0;
+  METRIKOS_INLINE auto item_at(Index i, Index j) const {
+    return source.load(row_step.times(i).plus(j, column_step).of);
   }
 
-  METRIKOS_INLINE double deviation(Index i, Index j, const Moments<2>& of_column) const {
-    auto item = source.load(row_step.times(i).plus(j, column_step).of);
+  static METRIKOS_INLINE double deviation(item_t<Source> item, const Moments<2>& of_column) {
     if constexpr (is_weighted<decltype(item)>) {
       const double root = std::sqrt(double(item.weight));
       const int shift = of_column.exponent - centred_unit(of_column);
@@ -57,6 +54,34 @@ struct CentreKernel {
   }
 };
 
+/// An iteration takes a few rows of one column, so that a GPU's loads overlap.
+template <class Source>
+struct CentreKernel {
+  static constexpr int rows_at_once = 4;
+
+  Centring<Source> centring;
+  Index padded_rows;  // Those past the source's are zero.
+  double* centred;
+
+  METRIKOS_INLINE Index rows_apart() const { return ceil_div<Index>(padded_rows, rows_at_once); }
+
+  KOKKOS_FUNCTION void operator()(Index iteration) const {
+    const auto [first, j] = centring.columns.divide(iteration);
+    item_t<Source> items[rows_at_once];
+    METRIKOS_UNROLL
+    for (int turn = 0; turn < rows_at_once; ++turn)
+      items[turn] = centring.item_at(Lesser{}(first + turn * rows_apart(), centring.rows - 1), j);
+    const Moments<2> of_column = centring.moments[j];
+    METRIKOS_UNROLL
+    for (int turn = 0; turn < rows_at_once; ++turn) {
+      const Index i = first + turn * rows_apart();
+      if (i < padded_rows)
+        centred[i * centring.columns.value() + j] =
+            i < centring.rows ? centring.deviation(items[turn], of_column) : 0;
+    }
+  }
+};
+
 /// On the host, a few columns are centred in the cache and need no copy. An iteration writes the
 /// upper triangle of the products of one chunk of rows.
 template <class Source>
@@ -64,7 +89,7 @@ struct NarrowProductsKernel {
   static constexpr int widest = 32;
   static constexpr int batch = 192;
 
-  CentreKernel<Source> centre;
+  Centring<Source> centre;
   Index chunk_rows;
   double* products;
 
@@ -78,7 +103,8 @@ struct NarrowProductsKernel {
       double columns[widest][batch + 8];
       for (int j = 0; j < d; ++j) {
         Moments<2> of_column = centre.moments[j];
-        for (int i = 0; i < count; ++i) columns[j][i] = centre.deviation(first + i, j, of_column);
+        for (int i = 0; i < count; ++i)
+          columns[j][i] = centre.deviation(centre.item_at(first + i, j), of_column);
         for (int k = 0; k <= j; ++k) {
           const auto product = [&](int i) { return columns[k][i] * columns[j][i]; };
           sums[k][j].add(streamed_sum<double>(count, product));

@@ -80,7 +80,7 @@ void column_products(Call<Space>& call, const double* z, const ChunkedMatrix& sh
 
 /// Writes at least the upper triangle of the products of the centred columns.
 template <class Space, class Source>
-void centred_products(Call<Space>& call, CentreKernel<Source> centre, double* products) {
+void centred_products(Call<Space>& call, const Centring<Source>& centre, double* products) {
   const Index d = centre.columns.value();
   const ChunkedMatrix shape = chunked<Space>(centre.rows, d);
   if constexpr (is_host_space<Space>) {
@@ -91,9 +91,10 @@ void centred_products(Call<Space>& call, CentreKernel<Source> centre, double* pr
       return add_chunks(call, parts, shape, products);
     }
   }
-  centre.centred = call.template temporary<double>(shape.rows() * d, "centred");
-  run_range(call.label("centre"), call.space(), shape.rows() * d, centre);
-  column_products(call, centre.centred, shape, products);
+  const CentreKernel<Source> kernel{centre, shape.rows(),
+                                    call.template temporary<double>(shape.rows() * d, "centred")};
+  run_range(call.label("centre"), call.space(), kernel.rows_apart() * d, kernel);
+  column_products(call, kernel.centred, shape, products);
 }
 
 }  // namespace metrikos::detail

@@ -28,12 +28,23 @@ struct Collector {
   Keep keep;
   Index self = no_self;  // The point that query 0 is, if each query is to leave itself out.
 
-  /// No farther point is wanted, of those from number `first` on.
+  /// Only for Keep::nearest do other threads change a bound during the kernel.
+  template <bool IsNearest>
+  METRIKOS_INLINE Candidate bound_of(Index i) const {
+    return IsNearest ? unsqueezed(load_relaxed(&lists.bounds[i].key)) : lists.bounds[i];
+  }
+
   template <class Distance>
   METRIKOS_INLINE Distance limit(Index i, Index first) const {
-    Candidate bound{load_relaxed(&lists.bounds[i].key), lists.bounds[i].index};
-    if (keep == Keep::nearest) bound = unsqueezed(bound.key);
-    const bool loses_ties = points.is_whole() && bound.index <= first && bound.key != 0;
+    return limit_at<Distance>(keep == Keep::nearest ? bound_of<true>(i) : bound_of<false>(i),
+                              first);
+  }
+
+  /// No farther point is wanted, of those from number `first` on.
+  template <class Distance>
+  METRIKOS_INLINE Distance limit_at(const Candidate& bound, Index first) const {
+    const bool is_whole = points.is_whole();
+    const bool loses_ties = is_whole & (bound.index <= first) & (bound.key != 0);
     const Key zeros = std::is_floating_point_v<Distance> && bound.key == key_of(Distance()) ? 2 : 1;
     return distance_of<Distance>(bound.key - (loses_ties ? zeros : 0));
   }
@@ -66,12 +77,10 @@ struct Collect {
    public:
     METRIKOS_INLINE Writer(const Collect& collect, Index first, const Span<Columns>& columns)
         : collector_(collect.collector), first_(first), columns_(columns) {
-      METRIKOS_DEVICE_UNROLL()
-      for (int row = 0; row < Rows::slots; ++row) {  // All at once, so that the loads overlap.
-        if (!in_gpu_code && first + row * Rows::threads >= collect.queries) break;
-        const Index i = first + row * Rows::threads;
-        limits_[row] =
-            i < collect.queries ? collector_.limit<Distance>(i, columns.first) : Distance();
+      if (collector_.keep == Keep::nearest) {
+        read_limits<true>(collect.queries);
+      } else {
+        read_limits<false>(collect.queries);
       }
     }
 
@@ -102,6 +111,19 @@ struct Collect {
     }
 
    private:
+    /// A GPU reads them without a branch, so that the loads overlap. Rows past the end are never
+    /// put.
+    template <bool IsNearest>
+    METRIKOS_INLINE void read_limits(Index queries) {
+      METRIKOS_DEVICE_UNROLL()
+      for (int row = 0; row < Rows::slots; ++row) {
+        const Index i = first_ + row * Rows::threads;
+        if (!in_gpu_code && i >= queries) break;
+        limits_[row] = collector_.limit_at<Distance>(
+            collector_.bound_of<IsNearest>(Lesser{}(i, queries - 1)), columns_.first);
+      }
+    }
+
     const Collector& collector_;
     Index first_;
     Span<Columns> columns_;
