@@ -12,14 +12,14 @@
 #endif
 
 // On a space other than the default one, every kernel is compiled in this file.
-#ifndef CALLER_SPACE
-#define CALLER_SPACE DefaultExecutionSpace
+#ifndef METRIKOS_CALLER_SPACE
+#define METRIKOS_CALLER_SPACE DefaultExecutionSpace
 #endif
 
 namespace {
 
 using namespace metrikos;
-using Space = Kokkos::CALLER_SPACE;
+using Space = Kokkos::METRIKOS_CALLER_SPACE;
 template <class Data>
 using View = ViewOn<Data, Space>;
 

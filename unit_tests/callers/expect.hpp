@@ -33,7 +33,7 @@ auto on_host(const View& view) {
 /// Uniform in [0, scale).
 template <class T, class Space>
 ViewOn<T**, Space> uniform(int rows, int columns, std::uint64_t seed, double scale = 1) {
-  const ViewOn<T**, Space> view("uniform", rows, columns);
+  ViewOn<T**, Space> view("uniform", rows, columns);
   const auto host = Kokkos::create_mirror_view(view);
   for (std::size_t e = 0; e < host.size(); ++e) {
     seed = seed * 6364136223846793005 + 1442695040888963407;

@@ -83,7 +83,8 @@ TEST(TensorCores, KeepTheBoundHoweverFewBitsTheyAddWith) {
   // Ampere and Ada; Hopper; and the weakest that the bound allows for.
   for (const TensorCoreModel model : {TensorCoreModel{8, 1}, {16, 2}, {16, 0}}) {
     double worst = 0;
-    for (double ratio = 1.5; ratio < 4; ratio += 0.01) {
+    for (int percent = 150; percent < 400; ++percent) {
+      const double ratio = percent / 100.0;
       const auto u = lopsided_halves(1.01 * std::sqrt(ratio), model.extra);
       const auto v = lopsided_halves(1.01 / std::sqrt(ratio), model.extra);
       const auto size_of = [](const std::vector<double>& point) {

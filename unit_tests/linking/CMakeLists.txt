@@ -1,10 +1,10 @@
-# Each way to link Metrikos, with the project in consumer/. A subproject compiles the library again.
+# Each way to link Metrikos, with the project in consumer/.
 find_package(Git QUIET)
 
 # These give one file of a consumer narrower or wider instructions than the library has.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(flags_for_moved_prefix "-O2 -march=x86-64")
-  set(flags_for_add_subdirectory "-O2 -march=native")
+  set(flags_for_fetch_content "-O2 -march=native")
 endif()
 
 function(metrikos_add_linking_test way labels)
@@ -20,7 +20,7 @@ metrikos_add_linking_test(moved_prefix compiles)
 metrikos_add_linking_test(archive compiles)
 set_tests_properties(linking.moved_prefix linking.archive PROPERTIES RESOURCE_LOCK build)
 
-metrikos_add_linking_test(add_subdirectory "compiles;subproject")
+metrikos_add_linking_test(add_subdirectory compiles)
 if(Git_FOUND)
-  metrikos_add_linking_test(fetch_content "compiles;subproject")
+  metrikos_add_linking_test(fetch_content "compiles;subproject")  # This compiles the library again.
 endif()

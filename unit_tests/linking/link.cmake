@@ -47,6 +47,9 @@ elseif(WAY STREQUAL fetch_content)
 endif()
 
 run(${configure} -B build ${options} "-DOTHER_FLAGS=${OTHER_FLAGS}")
+if(WAY STREQUAL add_subdirectory)
+  return()  # FetchContent calls add_subdirectory too, and compiling the library once more takes long.
+endif()
 run(${CMAKE_COMMAND} --build build)
 run(${WORK}/build/consumer)
 if(OTHER_FLAGS)
