@@ -34,7 +34,8 @@ TEST(HostLaunch, VisitsEachIterationOnceAndKeepsFewOnTheCaller) {
 TEST(HostLaunch, GivesACallInsideAnotherItsOwnScratch) {
   ThreadScratch outer(100);
   EXPECT_NE(ThreadScratch(100).data(), outer.data());
-#ifdef KOKKOS_ENABLE_SERIAL
+// Later versions lock each instance, and so let no kernel launch another.
+#if defined(KOKKOS_ENABLE_SERIAL) && KOKKOS_VERSION < 40000
   int visits = 0;
   const auto inner = [&](std::int64_t) { ++visits; };
   run_range(
