@@ -158,7 +158,9 @@ METRIKOS_INLINE void for_cells(Index down, Index across, Index first, Index apar
 }
 
 /// Only the device may know how many queries there are, so a fixed number of teams share the tiles.
-template <class Engine>
+/// On a GPU, Keep::nearest has a kernel of its own, since nvcc takes a loop with an atomic load for
+/// one that waits, and makes the whole kernel 6% slower.
+template <class Engine, bool IsNearestOnGpu>
 struct CollectKernel {
   Engine engine;
   int height;  // If this is not 0, a lone thread takes so many queries, with all the points.
@@ -177,6 +179,10 @@ struct CollectKernel {
     constexpr Index rows = Engine::Tile::Rows::points;
     constexpr Index columns = Engine::Tile::Columns::points;
     Engine own = engine;
+    if constexpr (in_gpu_code) {  // This lets the compiler drop the other kernel's code.
+      Keep& keep = own.consumer.collector.keep;
+      keep = IsNearestOnGpu ? Keep::nearest : keep == Keep::all ? Keep::all : Keep::bounded;
+    }
     own.sweep.x.rows = own.consumer.queries = engine.consumer.collector.queries.count.get();
     auto& scratch = scratch_of<Engine>(team);
     const Index across = ceil_div(own.sweep.y.rows, columns);
@@ -213,8 +219,14 @@ void collect_by_tiles(const std::string& label, const Space& space, const Matrix
   const Index tiles = height > 0 ? ceil_div<Index>(x.rows, height)
                                  : ceil_div<Index>(x.rows, Tile::Rows::points) *
                                        ceil_div<Index>(y.rows, Tile::Columns::points);
-  run_teams<Tile::team_size, Tile::resident, typename Engine::Scratch>(
-      label, space, std::min(tiles, most_teams), CollectKernel<Engine>{engine, height});
+  const auto launch = [&](const auto& kernel) {
+    run_teams<Tile::team_size, Tile::resident, typename Engine::Scratch>(
+        label, space, std::min(tiles, most_teams), kernel);
+  };
+  if constexpr (!is_host_space<Space> && sizeof(searched_t<T, Formula>) <= 4) {
+    if (collector.keep == Keep::nearest) return launch(CollectKernel<Engine, true>{engine, height});
+  }
+  launch(CollectKernel<Engine, false>{engine, height});
 }
 
 /// For so few queries or points that a tile would have little to share.
