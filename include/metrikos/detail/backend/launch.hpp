@@ -156,8 +156,9 @@ METRIKOS_ON_LIBRARY_TARGET void run_lone_team(const void* erased, const LoneTeam
 }
 
 /// Launches teams of up to `Size` threads, each with a `Scratch`. `Resident` of them should fit on
-/// a GPU multiprocessor.
-template <int Size, int Resident, class Scratch, class Space, class Kernel>
+/// a GPU multiprocessor. `HostSchedule` is for a host's teams of one thread.
+template <int Size, int Resident, class Scratch, class HostSchedule = Kokkos::Dynamic, class Space,
+          class Kernel>
 void run_teams(const std::string& label, const Space& space, std::int64_t teams,
                const Kernel& kernel, [[maybe_unused]] int size = Size) {
   constexpr std::size_t bytes = scratch_bytes<Scratch>();
@@ -167,7 +168,7 @@ void run_teams(const std::string& label, const Space& space, std::int64_t teams,
       ThreadScratch scratch(bytes);
       return run_on_caller(label, space, [&] { body.run(body.kernel, {0, 1, scratch.data()}); });
     }
-    Kokkos::TeamPolicy<Space, Kokkos::Schedule<Kokkos::Dynamic>> policy(space, int(teams), 1);
+    Kokkos::TeamPolicy<Space, Kokkos::Schedule<HostSchedule>> policy(space, int(teams), 1);
     policy.set_scratch_size(LoneTeams::scratch_level, Kokkos::PerTeam(bytes));
     launch_kernel(label, policy, LoneTeams{body, bytes});
   } else {

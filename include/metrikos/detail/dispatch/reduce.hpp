@@ -61,7 +61,7 @@ void reduce_on_host(Call<Space>& call, const Problem& problem, tuning::Reduce tu
     tuning.least_split_items = std::max<Index>(tuning.least_split_items / crew.outputs, 512);
   run_split(call, task_for<VectorWalk>(problem, crew, row_outputs, {}, Sweep::long_batch, tuning),
             tuning, [&](const auto& task) {
-              run_teams<1, 1, typename Sweep::Scratch>(
+              run_teams<1, 1, typename Sweep::Scratch, Kokkos::Static>(
                   call.label(way == HostWay::columns ? "host_columns" : "host_rows"), call.space(),
                   is_tiny ? 1 : std::min<Index>(task.blocks(), call.space().concurrency()),
                   Sweep{task, way});
